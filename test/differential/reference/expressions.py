@@ -34,10 +34,10 @@ def moderate(value):
 
 
 def leaves(expr):
-    """What must be present under min and max: each tensor, negation and comparison of indices."""
-    if isinstance(expr, (s.Access, *s.CONDITIONS)):
+    """What must be present under min and max: each tensor, negation, comparison of indices and inner reduction."""
+    if isinstance(expr, (s.Access, s.Reduction, *s.CONDITIONS)):
         return [expr]
-    return [] if isinstance(expr, s.Reduction) else [leaf for part in s.parts(expr) for leaf in leaves(part)]
+    return [leaf for part in s.parts(expr) for leaf in leaves(part)]
 
 
 def guard_of(operator, indices, body):
@@ -60,6 +60,7 @@ class Expressions:
         self.tables = {}
         self.groupings = {}
         self.ranges_used = {}
+        self.last_steps = {}
         self.work = 0
         # Set for each equation: whether its arithmetic is exact, and the tensors whose absence fails a comparison.
         self.is_exact = True
@@ -89,7 +90,7 @@ class Expressions:
             case s.Slice(index, bounds):
                 return range(self.ranges.known_size((name, axis)))[slice(*bounds)][scope[index.name]]
             case s.LastStep():
-                return max((key[axis] for key in self.tables[name]), default=0)
+                return self.last_steps[name, axis]
         return compute_position(at, scope)
 
     def value(self, expr, scope):

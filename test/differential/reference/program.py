@@ -87,6 +87,7 @@ class Evaluation:
         for cycle in dict.fromkeys(self.cycles.values()):
             with blaming(cycle[0]):
                 self.solve_until(cycle)
+                self.find_last_steps(cycle)
         for index, values in self.expressions.ranges_used.items():
             if not is_step(index) and values != self.expressions.ranges.values(index, self.tables):
                 with blaming(next(e.name for e in self.equations if index in s.find(e, s.Index))):
@@ -108,6 +109,17 @@ class Evaluation:
                 last = next((t for t in steps if self.expressions.value(until.condition, {"t": t})), steps[-1])
                 self.expressions.ranges_used[step] = set(range(last + 1))
                 self.solve(cycle)
+
+    def find_last_steps(self, cycle):
+        """What is written where the range of steps ends, whether or not anything is present there."""
+        step = s.Index(f"t@{cycle[0]}")
+        moves = [slot for e in self.equations if e.name in cycle for slot in slots(e) if s.free(slot[1]) == [step]]
+        lefts = [slot for e in self.equations for slot in slots(e.left) if slot in moves]
+        offsets = [compute_position(at, {step.name: 0}) for axis, at in moves if axis[0] in cycle]
+        for axis, at in lefts:
+            steps = self.expressions.ranges_used.get(step) or self.expressions.ranges.values(step, self.tables)
+            is_downward = max(offsets) > max(compute_position(at, {step.name: 0}) for _, at in lefts)
+            self.expressions.last_steps[axis] = compute_position(at, {step.name: (min if is_downward else max)(steps)})
 
     def solve(self, cycle):
         equations = [equation for equation in self.equations if equation.name in cycle]
