@@ -38,9 +38,13 @@ add_test(NAME examples COMMAND ${python} -m unittest discover --start-directory 
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(examples PROPERTIES ENVIRONMENT TLC=${tlc})
 
-add_test(NAME differential COMMAND ${python} -m differential ${tlc} --count 40
+# Runs of seeds that between them have most of what the generator writes.
+set(differential ${python} -m differential ${tlc})
+add_test(NAME differential COMMAND ${differential} --seed 225 --count 40 WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+add_test(NAME differential-gradients COMMAND ${differential} --gradients --seed 55 --count 20
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-add_test(NAME differential-gradients COMMAND ${python} -m differential ${tlc} --count 20 --gradients
+add_test(NAME differential-training
+  COMMAND ${differential} --training --seed 20 --count 11 --modes "run|built|eager-backward|shuffled|emit-grad|32"
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 
 if(TLC_SHARED_DIR)

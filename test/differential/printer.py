@@ -1,19 +1,11 @@
 """Spells a program as source text."""
 
 import json
+import re
 
+from . import formats
 from . import syntax as s
 
-ENDINGS = {
-    "tsv": "tsv",
-    "csv": "csv",
-    "gzip": "tsv.gz",
-    "tns": "tns",
-    "words": "txt",
-    "chars": "txt",
-    "grid": "tsv",
-    "npy": "npy",
-}
 ATOMS = (s.Access, s.Call, s.Reduction, s.Present, s.Match, s.Size, s.Draw)
 
 
@@ -26,7 +18,7 @@ def position(item, bracketed=False):
         case s.Index(name):
             return "_" if name.startswith("_") else name
         case s.Declared(index, what):
-            return f"{position(index)}: {what}"
+            return f"{position(index)}: {getattr(what, 'name', what)}"
         case s.Arithmetic(operator, left, right):
             text = f"{position(left, True)} {operator} {position(right, True)}"
             return f"({text})" if bracketed else text
@@ -91,16 +83,23 @@ def expression(expr):
         case s.Quotient(numerator, divisor):
             return f"{operand(numerator, (s.Product, s.Power))} / {operand(divisor, (s.Power,))}"
         case s.Power(base, exponent):
-            return f"{operand(base)}^{exponent}"
+            return f"{operand(base)}^{operand(s.Number(exponent))}"
         case s.Call(function, arguments):
             return f"{function}({', '.join(map(expression, arguments))})"
         case s.Draw(function):
             return f"{function}()"
-        case s.HornCall(function, operands):
-            return f"{function}({', '.join(operand.name for operand in operands)})"
+        case s.HornCall(function, operands, options):
+            return f"{function}({', '.join([*(operand.name for operand in operands), *map(option, options)])})"
+        case s.Reduction(_, indices, body, draws=draws) if draws:
+            return f"subsample[{', '.join(map(position, indices))}]({expression(body)}, {draws})"
         case s.Reduction(operator, indices, body):
             return f"{operator}[{', '.join(map(position, indices))}]({expression(body)})"
     raise TypeError(expr)
+
+
+def option(item):
+    value = item.value.name if isinstance(item.value, s.Access) else item.value
+    return f"{access(s.Access(item.name, item.indices))} = {value}"
 
 
 def nested(data, prefix=()):
@@ -109,30 +108,18 @@ def nested(data, prefix=()):
     return f"[{', '.join(nested(data, (*prefix, i)) for i in range(data.shape[len(prefix)]))}]"
 
 
-def file_name(data):
-    return f"{data.name}.{ENDINGS[data.storage]}"
-
-
-def column_names(data):
-    return [f"c{axis}" for axis in range(len(data.types))]
-
-
 def data_statement(data):
     if data.storage != "inline":
-        columns = [s.Index(name) for name in column_names(data)]
+        columns = [s.Index(name) for name in formats.column_names(data)]
         if not data.shape:
             columns = map(s.Declared, columns, data.types)
-        path = f'"{file_name(data)}"'
-        if data.storage in ("grid", "chars"):
-            source = f"{data.storage}({path})"
-        else:
-            source = path if data.is_relation or data.storage in ("npy", "tns") else f"rows({path})"
-        return f"{access(s.Access(data.name, tuple(columns), data.is_relation))} = {source}"
+        return f"{access(s.Access(data.name, tuple(columns), data.is_relation))} = {formats.reader(data)}"
     if data.shape is not None:
         return f"{data.name} = {nested(data)}"
-    if data.is_relation:
-        return ", ".join(access(s.Access(data.name, key, True)) for key in data.elements)
-    return "\n".join(f"{access(s.Access(data.name, key))} = {number(value)}" for key, value in data.elements.items())
+    elements = {access(s.Access(data.name, key, data.is_relation)): value for key, value in data.elements.items()}
+    lines = [", ".join(elements)] if data.is_relation else [f"{at} = {number(value)}" for at, value in elements.items()]
+    # Here a name needs no quotes.
+    return re.sub(r'"([A-Z]\w*)"', r"\1", "\n".join(lines))
 
 
 def statement(item):
@@ -143,22 +130,31 @@ def statement(item):
             return access(left) + "."
         case s.Equation(left, body, "rule"):
             return f"{access(left)} :- {', '.join(map(expression, s.factors(body)))}."
+        case s.Equation(left, s.RandomStart()):
+            return f"learn {access(left)}"
         case s.Equation(left, body, operator, dotted, is_learned):
             return f"{'learn ' * is_learned}{access(left, dotted)} {operator.removeprefix('sum')}= {expression(body)}"
         case s.Until(condition):
             return f"until {expression(condition)}"
         case s.Gradient(name, loss, of):
             return f"{access(s.Access(name, of.positions))} = grad({access(loss)}, {access(of)})"
-        case s.Training(_, _, loss, rate, momentum, steps):
-            return f"minimize {access(loss)} with sgd(rate = {rate}, momentum = {momentum}, steps = {steps})"
+        case s.Training(verb, loss, optimiser, options):
+            return f"{verb} {access(loss)} with {optimiser}({', '.join(map(option, options))})"
         case s.Query(tensor, ""):
             return access(tensor) + "?"
         case s.Query(tensor, file):
-            return (f'"{file}"' if file.endswith(".npy") else f'rows("{file}", header = true)') + f" = {tensor.name}"
+            return f"{formats.writer(file)} = {tensor.name}"
     raise TypeError(item)
 
 
+def externs(program):
+    called = [name for name in s.EXTERNS if any(s.calls(item, name) for item in program)]
+    return [f"extern {name}({s.EXTERNS[name]})" for name in called]
+
+
+def lines(texts):
+    return "".join(text + "\n" for text in texts)
+
+
 def source(program):
-    called = {call.function for item in program for call in s.find(item, s.Call)}
-    externs = [f"extern {name}({arguments})" for name, arguments in s.EXTERNS.items() if name in called]
-    return "".join(line + "\n" for line in [*externs, *map(statement, program)])
+    return lines([*externs(program), *map(statement, program)])

@@ -1,11 +1,11 @@
 """Programs as they are written. An index position holds an int, a str (a symbol) or a node."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 # The reference does not search for the index that a recurrence steps in: it goes by these names.
 STEP_NAMES = ("t", "u")
-NORMALISERS = ("softmax", "logsoftmax", "lnorm", "normalize", "argmax", "rank")
+NORMALISERS = ("softmax", "logsoftmax", "lnorm", "normalize", "argmax", "rank", "sample")
 EXTERNS = {"atan": "x", "hypot": "x, y"}
 
 node = dataclass(frozen=True)
@@ -36,19 +36,25 @@ class Node:
         return [index for index in indices if not (isinstance(self, Reduction) and index in self.indices)]
 
 
-@node
+@dataclass(frozen=True, eq=False)
 class Index(Node):
     """A name that starts with `_` is written `_`; one that starts with `#` is an axis of a whole tensor."""
 
     name: str
 
+    @staticmethod
+    @cache
+    def __new__(cls, name):
+        """There is one for each name, since the reference spends much of its time comparing them."""
+        return object.__new__(cls)
+
 
 @node
 class Declared(Node):
-    """`index: what`, which is a size or a type."""
+    """`index: what`, which is a size, a scalar or a type."""
 
     index: Index
-    what: int | str
+    what: object
 
 
 @node
@@ -165,7 +171,7 @@ class Quotient(Node):
 @node
 class Power(Node):
     base: Node
-    exponent: int
+    exponent: float
 
 
 @node
@@ -184,11 +190,30 @@ class Draw(Node):
 
 
 @node
-class HornCall(Node):
-    """`closure` or `conflict` of whole relations."""
+class RandomStart(Node):
+    """Where a learned tensor starts if the program does not say."""
+
+
+@node
+class Option(Node):
+    name: str
+    value: object
+    # Only `batch` has them.
+    indices: tuple = ()
+
+
+class WithOptions(Node):
+    def option(self, name, default=None):
+        return next((option.value for option in self.options if option.name == name), default)
+
+
+@node
+class HornCall(WithOptions):
+    """It takes whole tensors. Their indices are not written, and say only which axes share a range."""
 
     function: str
     operands: tuple
+    options: tuple = ()
 
 
 @node
@@ -197,6 +222,8 @@ class Reduction(Node):
     indices: tuple
     body: Node
     is_written: bool = True
+    # If there are any, the sum is a `subsample`.
+    draws: int = 0
 
 
 @node
@@ -209,6 +236,8 @@ class Equation(Node):
     dotted: tuple = ()
     # If so, the body is where it starts.
     is_learned: bool = False
+    # It reads what was drawn, but comes out the same whatever that was.
+    is_invariant: bool = False
 
     @property
     def name(self):
@@ -226,7 +255,7 @@ class Until(Node):
 
 @node
 class Data(Node):
-    """An array if it has a `shape`. `storage` is inline, or one of `printer.ENDINGS`."""
+    """An array if it has a `shape`. `storage` is inline, or one of `formats.INPUTS`."""
 
     name: str
     types: tuple
@@ -244,15 +273,16 @@ class Gradient(Node):
 
 
 @node
-class Training(Node):
-    """Gradient descent on the tensor `name`, which starts at the data `start`."""
+class Training(WithOptions):
+    """Of all the learned tensors. If `is_invariant`, the order of the examples does not matter."""
 
-    name: str
-    start: Access
+    verb: str
     loss: Access
-    rate: float
-    momentum: float
-    steps: int
+    optimiser: str
+    options: tuple
+    is_invariant: bool = False
+
+    name = None
 
 
 @node
@@ -262,9 +292,7 @@ class Query(Node):
     access: Access
     file: str = ""
 
-    @property
-    def name(self):
-        return None
+    name = None
 
 
 CONDITIONS = (Not, Present, IndexComparison, Match, Assignment)
@@ -274,8 +302,8 @@ def is_condition(expr):
     return isinstance(expr, CONDITIONS) or (isinstance(expr, Access) and expr.is_relation)
 
 
-def parts(tree):
-    return tree.parts
+def of_kind(program, kind):
+    return [statement for statement in program if isinstance(statement, kind)]
 
 
 def map_parts(tree, change):
@@ -285,6 +313,11 @@ def map_parts(tree, change):
         return change(field) if isinstance(field, Node) else field
 
     return type(tree)(*map(changed, tree.fields()))
+
+
+def rewrite(tree, change):
+    """Changes every node, the innermost first."""
+    return change(map_parts(tree, lambda part: rewrite(part, change)))
 
 
 def find(tree, kind):
@@ -321,6 +354,20 @@ def call(function, *arguments):
 
 def names_in(tree):
     return {access.name for access in find(tree, Access)}
+
+
+def calls(tree, function):
+    return any(call.function == function for call in find(tree, Call))
+
+
+def independent_parts(program):
+    """The smallest programs, no two of which name the same tensor, that it can be cut into."""
+    named = [(names_in(statement) | {statement.name}) - {None} for statement in program]
+    groups = []
+    for names in named:
+        joined = names.union(*(group for group in groups if group & names))
+        groups = [group for group in groups if not group & names] + [joined]
+    return [[statement for statement, names in zip(program, named, strict=True) if names <= group] for group in groups]
 
 
 def without(program, names):

@@ -2,12 +2,11 @@
 
 import itertools
 import random
-from dataclasses import replace
 
 from .. import reference
 from .. import syntax as s
-from . import arrays, equations, recursion, rules, sources
-from .builder import Builder, Scope
+from . import arrays, draws, equations, horn, learning, recursion, rules
+from .builder import Builder, Scope, volume
 
 # Each maker adds a few statements; the number is its weight.
 LOGIC = {
@@ -16,8 +15,8 @@ LOGIC = {
     rules.recursive_relations: 4,
     rules.counter: 2,
     rules.strings: 1,
-    sources.text: 0.5,
-    sources.horn: 1,
+    rules.text: 0.5,
+    horn.closure: 1,
 }
 NUMBERS = {
     equations.einsum: 6,
@@ -32,17 +31,24 @@ NUMBERS = {
     arrays.slices: 1,
     arrays.lookup: 1,
     arrays.concat: 1,
-    sources.draws: 1,
+    draws.noise: 1,
+    draws.sample: 0.5,
+    draws.frequencies: 0.1,
+    draws.subsample: 0.4,
+    horn.latent_gamma: 1,
 }
 CYCLES = {
     recursion.recurrence: 4,
     recursion.chain: 4,
     recursion.layers: 1,
+    recursion.nested: 0.5,
     recursion.two_indices: 1,
     recursion.until: 1,
     recursion.extremal: 2,
     recursion.numeric: 2,
     recursion.stepped_closure: 1,
+    draws.walk: 0.3,
+    horn.soft: 1,
 }
 BRIDGES = {rules.threshold: 3, rules.count: 2}
 MIXES = [LOGIC, LOGIC | BRIDGES, NUMBERS, NUMBERS | CYCLES, LOGIC | NUMBERS | CYCLES | BRIDGES]
@@ -69,7 +75,12 @@ def without_unread_data(program):
 def output(builder, tensor, table):
     lengths = [len({key[axis] for key in table}) for axis in range(len(tensor.axes))]
     is_full = not tensor.is_relation and table and table.keys() == set(itertools.product(*map(range, lengths)))
-    ending = builder.pick(["csv", "tsv", "tsv.gz"] + ["npy"] * 2 * bool(is_full))
+    endings = ["csv", "tsv", "tsv.gz"] + ["npy", "grid" if len(lengths) == 2 else "npy"] * bool(is_full)
+    if all(axis.kind == "dense" for axis in tensor.axes):
+        endings += ["tns", *["mtx"] * (len(tensor.axes) < 3)]
+    if table and not tensor.is_relation and volume(tensor.axes) < 5000:
+        endings.append("safetensors")
+    ending = builder.pick(endings)
     return s.Query(tensor.at(*Scope(builder).indices(tensor.axes)), f"{tensor.name}.out.{ending}")
 
 
@@ -82,83 +93,64 @@ def query(builder, tensor, table):
         for axis in range(len(positions)):
             if builder.chance(0.6):
                 positions[axis] = builder.pick(sorted(table))[axis]
+    elif tensor.is_array and tensor.axes and tensor.axes[0].kind == "dense" and builder.chance(0.15):
+        start = builder.pick(tensor.axes[0].values)
+        positions[0] = s.Slice(s.Index("#0"), (start, min(start + 2, tensor.axes[0].size), None))
     return s.Query(tensor.at(*positions))
+
+
+def computed_names(program):
+    return list(dict.fromkeys(equation.name for equation in s.of_kind(program, s.Equation)))
 
 
 def queries(builder, program, tables):
     """Most tensors that others read are left unasked, so that the compiler is free to fuse or restrict them."""
-    names = dict.fromkeys(item.name for item in program if isinstance(item, s.Equation))
-    asked = [name for name in names if name == list(names)[-1] or not is_read(program, name) or builder.chance(0.3)]
+    names = computed_names(program)
+    asked = [name for name in names if name == names[-1] or not is_read(program, name) or builder.chance(0.3)]
     return [query(builder, builder.tensors[name], tables[name]) for name in asked]
-
-
-def training(builder, program, data, loss):
-    start = replace(data, name=data.name + "Start")
-    parameter = Scope(builder).access(builder.tensors[data.name], reuse=0)
-    first = replace(parameter, name=start.name)
-    return [
-        *(start if item is data else item for item in program),
-        s.Equation(parameter, first, is_learned=True),
-        s.Training(data.name, first, loss, 0.05, builder.pick([0, 0.5]), builder.pick([2, 3])),
-        s.Query(parameter),
-        s.Query(loss),
-    ]
-
-
-def gradients(builder, program, trains):
-    """A loss made of the last real tensors, and its gradient with respect to some of the data, or a training run."""
-    names = dict.fromkeys(item.name for item in program if isinstance(item, s.Equation) and not item.left.is_relation)
-    accesses = [Scope(builder).access(builder.tensors[name], reuse=0) for name in list(names)[-2:]]
-    if not accesses:
-        return []
-    parts = [s.call("sin", s.product(s.Number(0.5), access)) for access in accesses]
-    loss = s.Access(builder.prefix + "Loss", ())
-    body = s.total(*(s.Reduction("sum", tuple(s.free(part)), part) if s.free(part) else part for part in parts))
-    program = [*program, s.Equation(loss, body)]
-    computed = {item.name for item in program if isinstance(item, s.Equation)}
-    inputs = [
-        item
-        for item in program
-        if isinstance(item, s.Data) and not item.is_relation and item.name not in computed | builder.index_arrays
-        if program[-1] not in s.without(program, [item.name])
-    ]
-    if trains:
-        small = [data for data in inputs if data.shape is not None and len(data.elements) <= 4]
-        return training(builder, program, builder.pick(small), loss) if small else []
-    for name in builder.some([data.name for data in inputs], 2):
-        of = Scope(builder).access(builder.tensors[name], reuse=0)
-        program += [s.Gradient(f"Grad{name}", loss, of), s.Query(s.Access(f"Grad{name}", of.positions))]
-    return program
 
 
 def fill(builder, mixes, most):
     makers = builder.pick(mixes)
     for maker in builder.rng.choices(list(makers), list(makers.values()), k=builder.rng.randint(2, most)):
         maker(builder)
-    return builder.statements
 
 
 def generate_large(seed):
     """A program that is beyond the reference, and so may be invalid. It prints sums along each axis of its results."""
-    builder = Builder(f"P{seed}", random.Random(seed), is_large=True)
-    program = list(fill(builder, MIXES, 3))
-    for name in dict.fromkeys(item.name for item in program if isinstance(item, s.Equation)):
-        access = Scope(builder).access(builder.tensors[name], reuse=0)
+    builder = Builder(seed, random.Random(seed), "large")
+    fill(builder, MIXES, 3)
+    program = builder.statements
+    for name in computed_names(program):
+        access = learning.whole(builder, name)
         for n, kept in enumerate([(), *zip(access.positions)]):
             left = s.Access(f"Sum{n}{name}", kept)
             program += [s.Equation(left, access), s.Query(left)]
     return without_unread_data(program)
 
 
-def generate(seed, with_gradients=False):
-    """A program and its answers."""
-    rng = random.Random(seed)
-    while True:
-        builder = Builder(f"P{seed}", rng, with_gradients)
-        program, tables = drop_undecided(fill(builder, MIXES[2:], 3) if with_gradients else fill(builder, MIXES, 6))
-        if with_gradients:
-            program, tables = drop_undecided(gradients(builder, program, trains=seed % 10 == 0))
+def add_learning(builder):
+    if builder.kind == "training" and builder.chance(0.02):
+        learning.own_weights(builder)
+        return
+    fill(builder, MIXES[2:], 3)
+    builder.statements, _ = drop_undecided(builder.statements)
+    (learning.training if builder.kind == "training" else learning.gradients)(builder)
+
+
+def generate(seed, kind):
+    """The independent parts of a program, each with its answers."""
+    rng, parts = random.Random(seed), []
+    while not parts:
+        builder = Builder(seed, rng, kind)
+        if kind == "plain":
+            fill(builder, MIXES, 6)
         else:
-            program += queries(builder, program, tables)
-        if answers := reference.answers(program, tables):
-            return without_unread_data(program), answers
+            add_learning(builder)
+        for part in s.independent_parts(builder.statements):
+            if kind == "plain" or s.of_kind(part, s.Query):
+                program, tables = drop_undecided(part)
+                program += queries(builder, program, tables) if kind == "plain" else []
+                if answers := reference.answers(program, tables):
+                    parts.append((without_unread_data(program), answers))
+    return parts

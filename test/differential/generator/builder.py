@@ -56,21 +56,22 @@ class Tensor:
 
 
 class Builder:
-    def __init__(self, prefix, rng, is_smooth=False, is_large=False):
-        """Reals are multiples of 1/8, which makes sums exact and ties common, unless `is_smooth`."""
+    def __init__(self, seed, rng, kind):
         # It starts every name, so that programs can share a source file.
-        self.prefix = prefix
+        self.prefix = f"P{seed}"
         self.rng = rng
-        self.is_smooth = is_smooth
+        self.kind = kind
+        # Otherwise reals are multiples of 1/8, which makes sums exact and ties common.
+        self.is_smooth = kind in ("gradients", "training")
         self.statements = []
         self.tensors = {}
         self.index_arrays = set()
-        is_wide = self.chance(0.1 if is_smooth else 0.35)
-        self.budget = 1500 if is_smooth else 30000 if is_wide else 3000
+        is_wide = self.chance(0.1 if self.is_smooth else 0.35)
+        self.budget = 1500 if self.is_smooth else 30000 if is_wide else 3000
         sizes = self.some(WIDE_SIZES, 2) + [rng.randint(1, 7)] if is_wide else self.some(range(1, 7), 2)
         self.sparse_sizes = [20, 40, 70, 140] if is_wide else range(3, 10)
         self.largest_array = 5000
-        if is_large:
+        if kind == "large":
             sizes = [*self.some(LARGE_SIZES, 2), rng.randint(1, 19)]
             self.budget, self.largest_array, self.sparse_sizes = 20_000_000, 160_000, [150, 400, 1100]
         self.dense_domains = [dense(size) for size in sizes]
@@ -101,6 +102,12 @@ class Builder:
     def domain(self, dense_share=0.5):
         return self.pick(self.dense_domains if self.chance(dense_share) else self.sparse_domains)
 
+    def small_domain(self, dense_share=1):
+        """A dense one always exists."""
+        sparse = [domain for domain in self.sparse_domains if domain.size < 10]
+        dense = [domain for domain in self.dense_domains if domain.size < 20]
+        return self.pick(dense if self.chance(dense_share) or not sparse else sparse)
+
     def open_domain(self):
         return Domain("open", label=str(self.rng.random()))
 
@@ -109,29 +116,40 @@ class Builder:
         self.tensors[name] = Tensor(name, tuple(axes), is_relation, is_array)
         return self.tensors[name]
 
-    def add(self, left, body, operator="sum", dotted=()):
-        self.statements.append(s.Equation(left, body, operator, dotted))
+    def add(self, left, body, operator="sum", dotted=(), **flags):
+        self.statements.append(s.Equation(left, body, operator, dotted, **flags))
 
-    def array(self, axes, draw=None):
-        tensor = self.declare(axes, is_array=True)
-        elements = {key: (draw or self.real)() for key in itertools.product(*(axis.values for axis in axes))}
-        files = ["npy"] * bool(axes) + ["grid"] * (len(axes) == 2)
-        storage = self.pick(files + ["inline"] * 2 * (len(elements) < 40))
-        shape = tuple(axis.size for axis in axes)
-        self.statements.append(s.Data(tensor.name, ("int",) * len(axes), elements, False, shape, storage))
+    def named(self, scope, indices, body, operator="sum", **flags):
+        """An access to a new real tensor with that one equation."""
+        left = self.declare(scope.axes(indices)).at(*indices)
+        self.add(left, body, operator, **flags)
+        return left
+
+    def data(self, tensor, elements, storage):
+        shape = tuple(axis.size for axis in tensor.axes) if tensor.is_array else None
+        types = tuple(axis.type for axis in tensor.axes)
+        self.statements.append(s.Data(tensor.name, types, elements, tensor.is_relation, shape, storage))
         return tensor
 
+    def every_element(self, axes, draw):
+        return {key: (draw or self.real)() for key in itertools.product(*(axis.values for axis in axes))}
+
+    def array(self, axes, draw=None):
+        files = ["npy", "npy", "safetensors"] * bool(axes) + ["grid"] * 2 * (len(axes) == 2)
+        storage = self.pick(files + ["inline"] * 5 * (volume(axes) < 40))
+        return self.data(self.declare(axes, is_array=True), self.every_element(axes, draw), storage)
+
     def sparse(self, axes, is_relation, draw=None):
-        tensor = self.declare(axes, is_relation)
+        tensor, kinds = self.declare(axes, is_relation), {axis.kind for axis in axes}
+        if axes and not is_relation and "dense" not in kinds and volume(axes) < 50 and self.chance(0.1):
+            return self.data(tensor, self.every_element(axes, draw), "safetensors")
         most = min(volume(axes), 3 * max((axis.size for axis in axes), default=1) * self.pick([1, 1, 1, 4]))
         count = self.rng.randint(most // 3 + 1, most) if self.chance(0.98) or not axes else 0
         keys = [tuple(self.pick(axis.values) for axis in axes) for _ in range(count)]
         elements = {key: 1.0 if is_relation else (draw or self.real)() for key in keys}
-        files = ["tsv", "tsv", "csv", "gzip", *["tns"] * all(axis.kind == "dense" for axis in axes)]
-        storage = self.pick(files * bool(axes) + ["inline"] * 6 * (0 < len(elements) < 25))
-        types = tuple(axis.type for axis in axes)
-        self.statements.append(s.Data(tensor.name, types, elements, is_relation, None, storage))
-        return tensor
+        files = ["tsv", "tsv", "csv", "gzip", "reordered", "headless", *["repeated"] * (not is_relation)]
+        files += ["tns", *["mtx"] * (len(axes) < 3)] * (kinds == {"dense"})
+        return self.data(tensor, elements, self.pick(files * bool(axes) + ["inline"] * 10 * (0 < len(elements) < 25)))
 
     def recent(self, accepts):
         """One of the last tensors that qualify, or None."""

@@ -75,17 +75,24 @@ def masked(builder, scope, expr):
 
 def function(builder, argument):
     positive = s.total(s.call("abs", argument), s.Number(0.5))
-    match builder.pick(["smooth"] * 7 + ["jumping", "exp", "log", "sqrt", "temperature", "extern"]):
+    match builder.pick(["smooth"] * 9 + ["jumping", "exp", "log", "sqrt", "power", "temperature", "dropout", "extern"]):
         case "smooth":
             return s.call(builder.pick(SMOOTH), argument)
         case "jumping":
             return s.call(builder.pick(JUMPING), argument)
         case "exp":
             return s.call("exp", s.Negative(s.call("abs", argument)))
+        case "power":
+            return s.Power(positive, builder.pick([0.5, 1.5, -1, -2]))
+        case "temperature" if builder.chance(0.2):
+            return s.call("sig", s.total(s.call("abs", argument), s.Number(-0.5)), s.Number(0))
         case "temperature":
             return s.call("sig", argument, s.Number(builder.real(positive=True)))
+        # In training its draws hang on how the program is written, and the rewritten program would have others.
+        case "dropout" if builder.kind != "training":
+            return s.call("dropout", argument, s.Number(0.5))
         # No gradient passes through a C function.
-        case "extern" if builder.is_smooth:
+        case "extern" | "dropout" if builder.is_smooth:
             return s.call("tanh", argument)
         case "extern":
             return builder.pick([s.call("atan", argument), s.call("hypot", argument, s.Number(builder.real()))])
@@ -219,7 +226,7 @@ def normaliser(builder):
         body = s.total(body, factor(builder, scope, indices[-1:]))
     else:
         body = s.product(*rules.filters(builder, scope, indices), body)
-    name = builder.pick(["softmax", *s.NORMALISERS])
+    name = builder.pick(["softmax", *(name for name in s.NORMALISERS if name != "sample")])
     dotted = builder.some(range(len(indices)), 1 if name in ("argmax", "rank") else builder.pick([1, 1, 2]))
     if name in ("argmax", "rank") and scope.domains[indices[dotted[0]]].type == "symbol":
         name = "softmax"

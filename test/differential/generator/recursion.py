@@ -11,27 +11,22 @@ def shifted(index, by):
     return s.Arithmetic("+" if by > 0 else "-", index, abs(by)) if by else index
 
 
-def state_domain(builder):
-    return builder.pick([domain for domain in builder.dense_domains if domain.size < 20])
-
-
-def read_state(builder, scope, state, at, last):
-    """Reads a recurrence from outside, at a step or at its last."""
+def read_state(builder, scope, at, step):
+    """Reads a recurrence from outside."""
     index = next(iter(scope.domains))
-    reader = builder.declare(scope.axes([index]))
-    builder.add(reader.at(index), at(index, s.LastStep() if last is None else last, state))
+    builder.named(scope, [index], at(index, step))
 
 
 def recurrence(builder):
-    domain, steps, scope = state_domain(builder), builder.rng.randint(1, 6), Scope(builder)
+    domain, steps, scope = builder.small_domain(), builder.rng.randint(1, 6), Scope(builder)
     i, j = scope.indices([domain, domain])
     weights = equations.factor(builder, scope, [i, j])
     inputs, first = builder.array_on(dense(steps), domain), builder.array_on(domain)
     step_first = builder.chance(0.6)
     state = builder.declare([builder.open_domain(), domain][:: 1 if step_first else -1])
 
-    def at(index, step, tensor=state):
-        return tensor.at(*[step, index][:: 1 if step_first else -1])
+    def at(index, step):
+        return state.at(*[step, index][:: 1 if step_first else -1])
 
     # The offsets written and read, and the step that another equation may define.
     written, read, start = builder.pick([(1, 0, 0), (1, 0, 0), (0, -1, 0), (0, 1, steps), (0, 1, steps - 1), (2, 0, 0)])
@@ -45,15 +40,13 @@ def recurrence(builder):
         builder.add(at(i, start), first.at(i), operator)
     builder.add(at(i, shifted(T, written)), builder.pick(bodies), operator)
     if builder.chance(0.6):
-        read_state(
-            builder, scope, state, at, None if written == 1 and builder.chance(0.5) else builder.pick(range(steps))
-        )
+        read_state(builder, scope, at, s.LastStep() if builder.chance(0.5) else builder.pick(range(steps)))
 
 
 def chain(builder):
     """A state of any shape, dense or sparse, that goes through a few equations of any kind at each step."""
     scope, indices = equations.start(builder)
-    indices = [index for index in indices[:2] if scope.domains[index].values] or [scope.index(state_domain(builder))]
+    indices = [index for index in indices[:2] if scope.domains[index].values] or [scope.index(builder.small_domain())]
     steps, axes = builder.rng.randint(2, 4), scope.axes(indices)
     first = equations.factor(builder, scope, indices)
     drive = builder.array([dense(steps)]).at(T)
@@ -70,23 +63,24 @@ def chain(builder):
             mixed = s.product(builder.array_on(axes[axis], axes[axis]).at(indices[axis], other), moved)
         mixed = s.product(*rules.filters(builder, inner, [indices[axis], other]), mixed)
         scale = s.total(s.Number(1), s.Reduction("sum", (other,), s.call("abs", moved)))
+        normalisers = ["softmax", "lnorm", *["argmax"] * (axes[axis].type == "int")]
         choices = [
             (s.call("tanh", s.total(mixed, s.product(drive, same))), "sum"),
             (s.total(s.product(drive, mixed), same), "sum"),
             (s.Quotient(s.product(drive, same), scale), "sum"),
-            (s.call(builder.pick(["softmax", "lnorm"]), s.product(drive, mixed)), "sum"),
+            (s.call(builder.pick(normalisers), s.product(drive, mixed)), "sum"),
             *[(s.product(drive, mixed), builder.pick(["min", "max"]))] * 2,
         ]
         body, operator = builder.pick(choices)
         dotted = (axis + 1,) * (isinstance(body, s.Call) and body.function in s.NORMALISERS)
         builder.add(target.at(shifted(T, int(target is stages[0])), *indices), body, operator, dotted)
-    step = builder.pick([T, steps, steps - 1])
-    builder.add(builder.declare(axes).at(*indices), stages[0].at(s.Index("o") if step is T else step, *indices))
+    step = builder.pick([s.Index("o"), s.LastStep(), steps, steps - 1])
+    builder.named(scope, indices, stages[0].at(step, *indices))
 
 
 def layers(builder):
     """Several equations that step together, as in a graph network."""
-    nodes, width, depth = state_domain(builder), dense(builder.rng.randint(1, 4)), builder.rng.randint(1, 3)
+    nodes, width, depth = builder.small_domain(), dense(builder.rng.randint(1, 4)), builder.rng.randint(1, 3)
     n, m, d, e = Scope(builder).indices([nodes, nodes, width, width])
     edge, features = builder.relation_on(nodes, nodes), builder.array_on(nodes, width)
     weights = builder.array([dense(depth), width, width])
@@ -98,6 +92,26 @@ def layers(builder):
     body = s.call(name, s.total(gathered.at(T, n, d), state.at(T, n, d)))
     builder.add(state.at(shifted(T, 1), n, d), body, dotted=(2,) * (name == "softmax"))
     builder.add(builder.declare([nodes, width]).at(n, d), state.at(depth, n, d))
+
+
+def nested(builder):
+    """A few layers at each step of a sequence."""
+    domain, steps, depth, scope = (
+        builder.small_domain(),
+        builder.rng.randint(1, 3),
+        builder.pick([1, 2]),
+        Scope(builder),
+    )
+    i, j = scope.indices([domain, domain])
+    weights, inputs = builder.array([dense(depth), domain, domain]), builder.array_on(dense(steps), domain)
+    first = builder.array_on(domain)
+    state = builder.declare([builder.open_domain(), domain])
+    layer = builder.declare([builder.open_domain(), builder.open_domain(), domain])
+    builder.add(state.at(0, i), first.at(i))
+    builder.add(layer.at(T, 0, i), s.total(state.at(T, i), inputs.at(T, i)))
+    builder.add(layer.at(T, shifted(U, 1), i), s.call("tanh", s.product(weights.at(U, i, j), layer.at(T, U, j))))
+    builder.add(state.at(shifted(T, 1), i), layer.at(T, depth, i))
+    read_state(builder, scope, lambda index, step: state.at(step, index), builder.pick([s.LastStep(), steps]))
 
 
 def two_indices(builder):
@@ -116,7 +130,7 @@ def two_indices(builder):
 
 
 def until(builder):
-    domain, scope = state_domain(builder), Scope(builder)
+    domain, scope = builder.small_domain(), Scope(builder)
     i = scope.index(domain)
     first, target = builder.array_on(domain), builder.array([domain])
     state = builder.declare([builder.open_domain(), domain])
@@ -126,7 +140,7 @@ def until(builder):
     change = s.Power(s.total(state.at(shifted(T, 1), i), s.Negative(state.at(T, i))), 2)
     builder.add(moved.at(s.Declared(T, builder.pick([3, 10]))), change)
     builder.statements.append(s.Until(s.Comparison("<", moved.at(T), s.Number(builder.pick([0.3, 0.02])))))
-    read_state(builder, scope, state, lambda index, step, tensor: tensor.at(step, index), None)
+    read_state(builder, scope, lambda index, step: state.at(step, index), s.LastStep())
 
 
 def extremal(builder):
@@ -158,7 +172,7 @@ def extremal(builder):
 
 def numeric(builder):
     """A contraction, so that a fixpoint exists."""
-    domain = state_domain(builder) if builder.chance(0.5) else builder.domain(0)
+    domain = builder.small_domain() if builder.chance(0.5) else builder.domain(0)
     scope = Scope(builder)
     x, y = scope.indices([domain, domain])
     link, base = equations.factor(builder, scope, [x, y]), equations.factor(builder, scope, [y])

@@ -1,7 +1,7 @@
 """Makers of relations."""
 
 from .. import syntax as s
-from .builder import Domain, Scope, dense
+from .builder import SYMBOLS, Domain, Scope, dense
 
 ORDERINGS = ["<", "<=", ">", ">="]
 COMPARISONS = ["==", "!=", *ORDERINGS]
@@ -205,11 +205,25 @@ def strings(builder):
             condition = s.Match(x, builder.pick(["^[A-Z]", "b", "[0-9]$", "^.{1,2}$"]))
             add_rule(builder, builder.declare(source.axes, True).at(x, y), [source.at(x, y), condition])
         case "cat":
-            condition = s.Assignment(z, s.Cat((x, builder.pick(["", "/"]), y)))
+            condition = s.Assignment(z, s.Cat((x, builder.pick(["", "/", 7]), y)))
             add_rule(builder, builder.declare(scope.axes([x, z]), True).at(x, z), [source.at(x, y), condition])
         case "order":
             head = builder.declare(source.axes, True).at(s.Declared(x, "symbol"), y)
             add_rule(builder, head, [source.at(x, y), s.IndexComparison(builder.pick(ORDERINGS), x, y)])
+
+
+def text(builder):
+    """A text, and its pairs of neighbouring tokens."""
+    storage = builder.pick(["words", "chars"])
+    vocabulary = [symbol for symbol in SYMBOLS if " " not in symbol] if storage == "words" else [*"abcé妈 ."]
+    tokens = Domain("symbol", tuple(builder.some(vocabulary, 5)))
+    positions = Domain("int", tuple(range(builder.rng.randint(2, 20))))
+    source, scope = builder.declare([positions, tokens], True), Scope(builder)
+    elements = {(position, builder.pick(tokens.values)): 1.0 for position in positions.values}
+    builder.data(source, elements, storage)
+    p, a, b = scope.indices([positions, tokens, tokens])
+    pairs = builder.declare([tokens, tokens], builder.chance(0.5))
+    builder.add(pairs.at(a, b), s.product(source.at(p, a), source.at(s.Arithmetic("+", p, 1), b)))
 
 
 def count(builder):

@@ -34,14 +34,14 @@ def normalise(expressions, function, table, dotted):
     for key in sorted(table):
         groups[tuple(value for axis, value in enumerate(key) if axis not in dotted)].append(key)
     result = {}
-    for keys in groups.values():
+    for group, keys in groups.items():
         values = [table[key] for key in keys]
         if function in ("argmax", "rank"):
             for a, b in itertools.pairwise(sorted(values)[-2 if function == "argmax" else 0 :]):
                 expressions.require_apart(a, b)
         if function == "normalize":
             expressions.require_apart(max(map(abs, values)) / 100, 0)
-        result.update(zip(keys, f.normalise(function, values), strict=True))
+        result.update(zip(keys, f.normalise(function, values, group), strict=True))
     return result
 
 
@@ -52,21 +52,6 @@ def concatenate(ranges, left, access):
         if index not in left.positions:
             flat = s.Arithmetic("+", s.Arithmetic("*", flat, ranges.known_size(index)), index)
     return s.Access(left.name, (*left.positions[:-1], flat))
-
-
-def horn(function, body, head, seeds, has_scenarios):
-    rules = {rule: {atom for other, atom in body if other == rule} for rule, _ in [*body, *head]}
-    table = {}
-    for scenario in {key[:-1] for key in seeds} if has_scenarios else [()]:
-        model = {key[-1] for key in seeds if key[:-1] == scenario}
-        while more := {atom for rule, atom in head if rules[rule] <= model} - model:
-            model |= more
-        is_broken = any(rules[rule] <= model for rule in rules.keys() - {rule for rule, _ in head})
-        if function == "conflict" and is_broken:
-            table[scenario] = 1.0
-        if function == "closure" and not is_broken:
-            table |= {(*scenario, atom): 1.0 for atom in model}
-    return table
 
 
 def require_clear_extremum(body):
@@ -82,9 +67,8 @@ def elements(expressions, equation):
         if inner.operator in ("min", "max"):
             require_clear_extremum(inner.body)
     match body:
-        case s.HornCall(function, operands):
-            has_scenarios = len(left.positions) > (function == "closure")
-            return horn(function, *(expressions.tables[operand.name] for operand in operands), has_scenarios)
+        case s.RandomStart():
+            return dict.fromkeys(add_terms(expressions, left, s.Number(1)), 0.25)
         case _ if equation.operator in ("min", "max", "avg"):
             values = gather(expressions, left, equation.operator, body)
             table = {key: f.REDUCTIONS[equation.operator](some) for key, some in values.items()}

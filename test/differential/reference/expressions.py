@@ -1,5 +1,6 @@
 """The value of an expression at given values of its indices: a float, or None where it is absent."""
 
+import itertools
 import math
 import re
 
@@ -23,7 +24,7 @@ def compute_position(at, scope):
                 raise Undecided("overflow")
             return result
         case s.Cat(pieces):
-            return "".join(compute_position(piece, scope) for piece in pieces)
+            return "".join(str(compute_position(piece, scope)) for piece in pieces)
     return at
 
 
@@ -37,19 +38,21 @@ def leaves(expr):
     """What must be present under min and max: each tensor, negation, comparison of indices and inner reduction."""
     if isinstance(expr, (s.Access, s.Reduction, *s.CONDITIONS)):
         return [expr]
-    return [leaf for part in s.parts(expr) for leaf in leaves(part)]
+    return [leaf for part in expr.parts for leaf in leaves(part)]
 
 
 def guard_of(operator, indices, body):
     """An expression that is present at the index values over which the operator ranges."""
     if operator in ("min", "max"):
-        return s.Product((*leaves(body), body))
+        return s.Product(tuple(leaves(body)))
+    if operator != "avg":
+        return body
     numerator = body.numerator if isinstance(body, s.Quotient) else body
     conditions = s.Product(tuple(filter(s.is_condition, s.factors(numerator))))
     covered = {index for factor in conditions.factors if isinstance(factor, s.Access) for index in s.free(factor)}
-    if operator == "avg" and all(map(s.is_condition, s.factors(body))):
+    if all(map(s.is_condition, s.factors(body))):
         raise Undecided("an average of nothing but relations")
-    return conditions if operator == "avg" and covered >= set(indices) else body
+    return conditions if covered >= set(indices) else body
 
 
 class Expressions:
@@ -62,24 +65,38 @@ class Expressions:
         self.ranges_used = {}
         self.last_steps = {}
         self.work = 0
-        # Set for each equation: whether its arithmetic is exact, and the tensors whose absence fails a comparison.
+        # Set for each equation: whether its arithmetic is exact, whether its values hang on draws that the reference
+        # cannot know, and the tensors whose absence fails a comparison.
         self.is_exact = True
+        self.is_drawn = False
         self.required = set()
 
     def store(self, name, table):
         self.tables[name] = table
         self.groupings[name] = {}
 
+    def spend(self, work):
+        self.work += work
+        if self.work > WORK_LIMIT:
+            raise Undecided("too much work")
+
+    def range_of(self, index):
+        if index not in self.ranges_used:
+            self.ranges_used[index] = self.ranges.values(index, self.tables)
+        return self.ranges_used[index]
+
     def require_apart(self, a, b):
-        if not (self.is_exact and a == b) and not abs(a - b) > MARGIN * (1 + abs(a)):
-            raise Undecided("rounding could decide a comparison")
+        if self.is_drawn or not (self.is_exact and a == b or abs(a - b) > MARGIN * (1 + abs(a))):
+            raise Undecided("rounding or a draw could decide a comparison")
 
     def key(self, access, scope):
         if (names := access.index_names) is not None:
-            return tuple(map(scope.__getitem__, names))
-        return tuple(self.position(access.name, axis, at, scope) for axis, at in enumerate(access.positions))
+            return tuple([scope[name] for name in names])
+        return tuple([self.position(access.name, axis, at, scope) for axis, at in enumerate(access.positions)])
 
     def position(self, name, axis, at, scope):
+        if type(at) is s.Index:
+            return scope[at.name]
         match at:
             case int() | s.Access():
                 value = at if isinstance(at, int) else int(self.value(at, scope) or 0)
@@ -96,6 +113,8 @@ class Expressions:
     def value(self, expr, scope):
         if type(expr) is s.Access:
             return self.tables[expr.name].get(self.key(expr, scope))
+        if isinstance(expr, s.CONDITIONS):
+            return 1.0 if self.holds(expr, scope) else None
         match expr:
             case s.Product(factors):
                 result = 1.0
@@ -119,7 +138,8 @@ class Expressions:
             case s.Negative(operand):
                 return None if (value := self.value(operand, scope)) is None else -value
             case s.Power(base, exponent):
-                return None if (value := self.value(base, scope)) is None else value**exponent
+                value = self.value(base, scope)
+                return None if value is None and exponent > 0 else self.call("pow", [value, exponent])
             case s.Quotient(numerator, divisor):
                 value = self.value(numerator, scope)
                 return None if value is None else value / (self.value(divisor, scope) or math.nan)
@@ -135,7 +155,7 @@ class Expressions:
                 a, b = self.value(left, scope) or 0, self.value(right, scope) or 0
                 self.require_apart(a, b)
                 return float(f.COMPARISONS[operator](a, b))
-        return 1.0 if self.holds(expr, scope) else None
+        raise TypeError(expr)
 
     def lacks_required(self, condition, scope):
         accesses = s.find(condition, s.Access) if self.required else []
@@ -165,12 +185,13 @@ class Expressions:
         return int(value)
 
     def call(self, function, values):
-        keeps_absence = function in f.KEEPING_ABSENCE or function in ("max", "min")
-        if keeps_absence and all(value is None for value in values):
+        if values[0] is None and (function in f.KEEPING_ABSENCE or function in ("max", "min") and values[1] is None):
             return None
         values = [moderate(value or 0) for value in values]
         if function in f.NEAREST_JUMP:
             self.require_apart(values[0], f.NEAREST_JUMP[function](values[0]))
+        if function == "sig" and values[1:] == [0]:
+            self.require_apart(values[0], 0)
         try:
             return float(f.FUNCTIONS[function](*values))
         except (ValueError, OverflowError):
@@ -178,7 +199,7 @@ class Expressions:
 
     def samples(self, operator, indices, body, scope):
         """Each scope over which the operator ranges, with the body's value there."""
-        guard = guard_of(operator, indices, body) if operator != "sum" else body
+        guard = guard_of(operator, indices, body)
         for inner in self.scopes(list(indices), guard, scope):
             if guard is body:
                 if (value := self.value(body, inner)) is not None:
@@ -189,20 +210,15 @@ class Expressions:
     def scopes(self, indices, guard, scope):
         """Gives values to the indices in every way in which the guard may be present."""
         if not indices:
-            yield scope
-            return
+            return [scope]
         supports = ((index, self.support(guard, index, scope)) for index in indices)
         index, values = next((pair for pair in supports if pair[1] is not None), (indices[0], None))
         if values is None or index in self.ranges.confined:
-            if index not in self.ranges_used:
-                self.ranges_used[index] = self.ranges.values(index, self.tables)
-            values = self.ranges_used[index] if values is None else self.ranges_used[index] & values
-        self.work += len(values) + 3
-        if self.work > WORK_LIMIT:
-            raise Undecided("too much work")
+            values = self.range_of(index) if values is None else self.range_of(index) & values
+        self.spend(len(values) + 3)
         rest = [other for other in indices if other != index]
-        for inner in (scope | {index.name: value} for value in sorted(values)):
-            yield from self.scopes(rest, guard, inner) if rest else [inner]
+        inners = [scope | {index.name: value} for value in sorted(values)]
+        return itertools.chain.from_iterable(self.scopes(rest, guard, inner) for inner in inners) if rest else inners
 
     def support(self, expr, index, scope):
         """A set that holds each value of the index at which the expression is present, or None for `anywhere`."""
@@ -217,9 +233,11 @@ class Expressions:
                 return None if None in supports else set().union(*supports)
             case s.Reduction(operator, _, body):
                 return self.support(guard_of(operator, s.free(body), body), index, scope)
-            case s.Negative(inner) | s.Power(inner) | s.Quotient(inner) | s.Present(inner):
+            case s.Negative(inner) | s.Quotient(inner) | s.Present(inner):
                 return self.support(inner, index, scope)
-            case s.Call(function, (inner,)) if function in f.KEEPING_ABSENCE:
+            case s.Power(inner, exponent) if exponent > 0:
+                return self.support(inner, index, scope)
+            case s.Call(function, (inner, *_)) if function in f.KEEPING_ABSENCE:
                 return self.support(inner, index, scope)
             case s.Assignment(target, source) if target == index and all(i.name in scope for i in s.free(source)):
                 return {self.assigned(source, scope)}

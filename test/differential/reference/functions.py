@@ -2,6 +2,9 @@
 
 import math
 import operator
+import random
+
+from .undecided import Undecided
 
 ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv, "%": operator.mod}
 COMPARISONS = {
@@ -15,7 +18,7 @@ COMPARISONS = {
 
 
 def sigmoid(x, temperature=1):
-    return (1 + math.tanh(x / temperature / 2)) / 2
+    return (1 + math.tanh(x / temperature / 2)) / 2 if temperature else x > 0
 
 
 def logsumexp(values):
@@ -35,6 +38,7 @@ KEEPING_ABSENCE = {
     "floor": math.floor,
     "ceil": math.ceil,
     "round": round,
+    "dropout": lambda x, share: x,
 }
 FUNCTIONS = KEEPING_ABSENCE | {
     "sig": sigmoid,
@@ -44,6 +48,7 @@ FUNCTIONS = KEEPING_ABSENCE | {
     "cos": math.cos,
     "atan": math.atan,
     "hypot": math.hypot,
+    "pow": math.pow,
     "max": max,
     "min": min,
 }
@@ -56,7 +61,7 @@ NEAREST_JUMP = {
     "round": lambda x: math.floor(x) + 0.5,
 }
 # These round nothing. How `round` breaks a tie is not specified, so it is left out.
-EXACT = {"step", "relu", "abs", "sign", "floor", "ceil", "max", "min", "sum", "argmax", "rank", "concat"}
+EXACT = {"step", "relu", "abs", "sign", "floor", "ceil", "max", "min", "sum", "argmax", "rank", "concat", "dropout"}
 
 REDUCTIONS = {
     "sum": sum,
@@ -68,7 +73,8 @@ REDUCTIONS = {
 }
 
 
-def normalise(function, values):
+def normalise(function, values, group=()):
+    """`sample` makes a draw of its own for each `group`, which is not the compiler's."""
     match function:
         case "softmax":
             return [math.exp(x) for x in normalise("logsoftmax", values)]
@@ -86,4 +92,9 @@ def normalise(function, values):
         case "rank":
             order = sorted(range(len(values)), key=values.__getitem__)
             return [float(order.index(n)) for n in range(len(values))]
+        case "sample":
+            if min(values) < 0 or max(values) == 0:
+                raise Undecided("weights that are no distribution")
+            (chosen,) = random.Random(repr(group)).choices(range(len(values)), values)
+            return [float(n == chosen) for n in range(len(values))]
     raise ValueError(function)

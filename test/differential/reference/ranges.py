@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from functools import cache
 
 from .. import syntax as s
 from .expressions import compute_position
@@ -42,12 +43,14 @@ class Ranges:
         for equation in equations:
             with blaming(equation.name):
                 self.derive_sizes(equation, own[equation])
-        # The language does not say what range an axis has that arithmetic on the left writes to.
+        self.size = cache(self.size)
+        # The language does not say what range an axis has that arithmetic on the left, or `soft`, writes to.
         self.unspecified = {
             self.root((equation.name, n))
             for equation in equations
             for n, at in enumerate(equation.left.positions)
-            if not isinstance(at, s.Index) and not equation.left.is_relation
+            if not equation.left.is_relation
+            if not isinstance(at, s.Index) or getattr(equation.body, "function", "") == "soft"
         }
 
     def own_indices(self, equation):

@@ -7,7 +7,7 @@ from .undecided import Undecided
 
 
 def users(expr, index):
-    return [part for part in s.parts(expr) if index in s.free(part)]
+    return [part for part in expr.parts if index in s.free(part)]
 
 
 def summed(expr, index):
@@ -108,7 +108,7 @@ def place_sums(equation):
             raise Undecided("an average that sums inside a function, and averages nothing")
         return replace(equation, body=body)
     match body:
-        case s.Call("concat"):
+        case s.Call("concat") | s.HornCall():
             return equation
         case s.Call("step" | "sig" as function, (s.Product() as inner,)):
             return replace(equation, body=s.call(function, sum_term(inner, kept)))
