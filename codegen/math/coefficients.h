@@ -78,15 +78,6 @@ inline constexpr double cosDouble[] = {-0.5,
                                        -1.1348840390625469e-11};
 inline constexpr Polynomial cos{cosFloat, cosDouble};
 
-// erf(x) = x + x P(x²) for |x| <= 1. Relative errors: 1.2e-09 and 7.3e-18.
-inline constexpr double erfFloat[] = {0.128379166,   -0.376126258,   0.112835851, -0.0268538117,
-                                      0.00518832738, -0.00080101917, 7.853857e-05};
-inline constexpr double erfDouble[] = {0.12837916709551256,    -0.37612638903183521,    0.11283791670944185,
-                                       -0.0268661706431115,    0.005223977606118731,    -0.00085483259293256061,
-                                       0.00012055293577189535, -1.4924712306737836e-05, 1.6447131620375481e-06,
-                                       -1.620631407248352e-07, 1.3710981526256154e-08,  -7.7794702319136294e-10};
-inline constexpr Polynomial erf{erfFloat, erfDouble};
-
 // Φ(-a) = exp(-a²/2) P((a - 4) / (a + 4)) / (a + 4), until it underflows. Relative errors: 6.8e-08 and 8.1e-17.
 inline constexpr double normalTailFloat[] = {0.755285182,    -0.607896682,   0.387133474,   -0.186520524,  0.0604438923,
                                              -0.00753481888, -0.00367045248, 0.00152940288, 0.000385145853};

@@ -204,14 +204,6 @@ llvm::Value* emitGelu(llvm::IRBuilderBase& builder, llvm::Value* value) {
   return (atLeast(x, 0) - timesNormalTail(a, a)).value;
 }
 
-llvm::Value* emitErf(llvm::IRBuilderBase& builder, llvm::Value* value) {
-  Argument x(builder, value);
-  Lanes a = atMost(abs(x), 6);
-  Lanes nearZero = mulAdd(polynomial(fits::erf, a * a), a, a);
-  Lanes nearOne = x.like(1) - timesNormalTail(x.like(2), a * std::numbers::sqrt2);
-  return flipSign(select(a < 1, nearZero, nearOne), x.bits()).value;
-}
-
 llvm::Value* emitPow(llvm::IRBuilderBase& builder, llvm::Value* base, llvm::Value* exponent) {
   Argument x(builder, base);
   Lanes y = x.with(exponent);

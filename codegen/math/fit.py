@@ -75,8 +75,6 @@ def fits() -> list[Fit]:
             of_square(lambda r: r**3 / mp.sin(r)), zero, (eighth_turn, eighth_turn), (3, 6)),
         Fit("cos", "cos(r) = 1 + r² P(r²) for |r| <= 0.8", of_square(lambda r: (mp.cos(r) - 1) / r**2),
             of_square(lambda r: r**2 / mp.cos(r)), zero, (eighth_turn, eighth_turn), (4, 7)),
-        Fit("erf", "erf(x) = x + x P(x²) for |x| <= 1", of_square(lambda x: mp.erf(x) / x - 1),
-            of_square(lambda x: x / mp.erf(x)), zero, (one, one), (7, 12)),
         Fit("normalTail", "Φ(-a) = exp(-a²/2) P((a - 4) / (a + 4)) / (a + 4), until it underflows", scaled_tail,
             lambda u: 1 / scaled_tail(u), -one, (one * 11 / 19, one * 35 / 43), (9, 22)),
     ]

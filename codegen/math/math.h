@@ -22,7 +22,6 @@ llvm::Value* emitSigmoid(llvm::IRBuilderBase& builder, llvm::Value* x);
 llvm::Value* emitSoftplus(llvm::IRBuilderBase& builder, llvm::Value* x);
 /// x Φ(x), with the exact normal distribution Φ.
 llvm::Value* emitGelu(llvm::IRBuilderBase& builder, llvm::Value* x);
-llvm::Value* emitErf(llvm::IRBuilderBase& builder, llvm::Value* x);
 llvm::Value* emitSin(llvm::IRBuilderBase& builder, llvm::Value* x);
 llvm::Value* emitCos(llvm::IRBuilderBase& builder, llvm::Value* x);
 /// As C's `pow`. Both operands have one type.

@@ -56,5 +56,8 @@ inline bool isTruth(const Expr& condition) {
 inline bool isAtom(const Expr& condition) {
   return condition.is(Op::Access) && condition->type == Type::Condition;
 }
+inline bool isRealAccess(const Expr& expr) {
+  return expr.is(Op::Access) && expr->type != Type::Condition;
+}
 
 } // namespace tl::ir

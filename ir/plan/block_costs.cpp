@@ -34,9 +34,9 @@ public:
       widest = std::max(widest, bytes);
     }
     for (const auto& [tensor, bytes] : written) {
-      footprint += context.catalogue.layouts.at(tensor).window != 0 ? 0 : bytes;
-      sharedBytes += region.own.contains(tensor) ? 0 : bytes;
       const double stored = context.catalogue.layouts.at(tensor).window != 0 ? 0 : bytes;
+      footprint += stored;
+      sharedBytes += region.own.contains(tensor) ? 0 : bytes;
       unstored += region.own.contains(tensor) ? stored : 0;
     }
     footprint = std::max(footprint, widest);

@@ -12,14 +12,6 @@ namespace {
 
 using Kind = Statement::Kind;
 
-void renameIn(Step& step, const std::function<Expr(const Expr&)>& rename) {
-  for (Exprs* exprs : {&step.lower, &step.upper, &step.atoms})
-    std::ranges::transform(*exprs, exprs->begin(), rename);
-  step.expr = rename(step.expr);
-  for (Step& loop : step.box)
-    renameIn(loop, rename);
-}
-
 void renameTensors(Kernel& kernel, const std::map<TensorId, TensorId>& names) {
   const std::function<Expr(const Expr&)> rename = [&](const Expr& expr) {
     Node node = *mapParts(expr, rename);
@@ -27,13 +19,7 @@ void renameTensors(Kernel& kernel, const std::map<TensorId, TensorId>& names) {
       node.tensor = names.at(expr->tensor);
     return Expr(std::move(node));
   };
-  for (Nest& nest : kernel.nests) {
-    for (Step& step : nest.steps)
-      renameIn(step, rename);
-    nest.mask = rename(nest.mask);
-    nest.value = rename(nest.value);
-  }
-  kernel.target = rename(kernel.target);
+  changeExprs(kernel, rename);
   kernel.job.reset();
 }
 

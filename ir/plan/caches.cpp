@@ -111,7 +111,7 @@ private:
     if (rows.size() != 1 || (!context.options.isEager && (stride < 16 * lineBytes || stride * depth < rowsBytes)))
       return found;
     for (const Expr& operand : kernel.nests[1].value->operands)
-      if (operand.is(Op::Access) && !isAtom(operand) && !overlaps(operand->free, steps[lane].binds()) &&
+      if (isRealAccess(operand) && !overlaps(operand->free, steps[lane].binds()) &&
           !isSubset(operand->free, known | inside) && liesAlong(context, operand, *rows.front()))
         found = operand;
     return found;
@@ -160,7 +160,7 @@ private:
   /// The expression with a test of each range that the facts do not ensure.
   Expr checked(const Expr& expr, const Facts& facts) const {
     Node node = *mapParts(expr, [&](const Expr& operand) { return checked(operand, facts); });
-    if (!expr.is(Op::Access) || isAtom(expr))
+    if (!isRealAccess(expr))
       return Expr(std::move(node));
     const std::vector<Mode>& modes = context.catalogue.layouts.at(expr->tensor).modes;
     for (size_t position = 0; position < modes.size(); ++position)

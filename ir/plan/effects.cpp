@@ -22,7 +22,7 @@ void addRead(const Context& context, const Expr& part, Effects& effects) {
   } else if (part->namesTensor()) {
     effects.reads.insert(context.plan.storageOf(part->tensor));
   }
-  if (part.is(Op::Access) && !isAtom(part))
+  if (isRealAccess(part))
     addModes(context, part->tensor, effects);
 }
 

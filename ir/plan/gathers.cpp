@@ -86,7 +86,7 @@ void addPrefetches(const Context& context, const Kernel& kernel, Nest& nest) {
     const std::function<void(const Expr&)> note = [&](const Expr& part) {
       if (part.is(Op::Reduce))
         visit(kernel.nests[size_t(part->integer)], 0, note);
-      else if (part.is(Op::Access) && !isAtom(part))
+      else if (isRealAccess(part))
         addPrefetch(context, step, jumping, part);
     };
     visit(nest, position + 1, note);

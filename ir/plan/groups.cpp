@@ -28,8 +28,8 @@ bool readsMatrix(const Join& goal, const Job& job, const Grouping& grouping) {
   const IndexSet sparse = grouping.atom->free | goal.known;
   return std::ranges::any_of(factorsOf(job.value), [&](const Expr& factor) {
     const IndexSet dense = factor->free - sparse;
-    return factor.is(Op::Access) && !isAtom(factor) && !factor.uses(grouping.member) &&
-           overlaps(factor->free, grouping.atom->free) && overlaps(dense, goal.head) && !isSubset(dense, goal.head);
+    return isRealAccess(factor) && !factor.uses(grouping.member) && overlaps(factor->free, grouping.atom->free) &&
+           overlaps(dense, goal.head) && !isSubset(dense, goal.head);
   });
 }
 
@@ -38,7 +38,7 @@ bool looksUp(const Context& context, const Job& job, const Grouping& grouping) {
   Exprs accesses = factorsOf(job.value);
   accesses.push_back(context.program.access(job.target, job.indices));
   return std::ranges::any_of(accesses, [&](const Expr& access) {
-    return access.is(Op::Access) && !isAtom(access) &&
+    return isRealAccess(access) &&
            std::ranges::any_of(context.catalogue.layouts.at(access->tensor).modes, [&](const Mode& mode) {
              return mode.select(access->operands) == Exprs{variable(grouping.member)};
            });

@@ -260,7 +260,7 @@ std::set<TensorId> modesIn(const Catalogue& catalogue, const Exprs& exprs) {
   const std::function<void(const Expr&)> collect = [&](const Expr& expr) {
     if (expr.is(Op::Present) && !isTruth(expr))
       return;
-    if (expr.is(Op::Access) && !isAtom(expr))
+    if (isRealAccess(expr))
       for (const Mode& mode : catalogue.layouts.at(expr->tensor).modes)
         if (catalogue.program[mode.relation].interval() == nullptr)
           modes.insert(mode.relation);

@@ -6,21 +6,10 @@
 namespace tl::plan {
 namespace {
 
-/// Without folding, which knows nothing of nests and tries.
-Expr rebuilt(const Expr& expr, Exprs operands) {
-  Node node = *expr;
-  node.operands = std::move(operands);
-  return Expr(std::move(node));
-}
-
 Expr productOf(Exprs factors) {
   if (factors.size() <= 1)
     return factors.empty() ? real(1) : factors.front();
   return Expr(Node{.op = Op::Multiply, .type = Type::Real, .operands = std::move(factors)});
-}
-
-bool isIdentityZero(const Expr& reduction) {
-  return reduction->reducer == Reducer::Sum;
 }
 
 } // namespace
@@ -52,10 +41,7 @@ Progress KernelWriter::start(Loops loops, const Exprs& exprs, bool mustBeSorted)
 }
 
 Expr KernelWriter::withValues(const Expr& expr, const Scope& scope) {
-  Exprs operands;
-  for (const Expr& operand : expr->operands)
-    operands.push_back(value(operand, scope));
-  return rebuilt(expr, std::move(operands));
+  return mapParts(expr, [&](const Expr& operand) { return value(operand, scope); });
 }
 
 Expr KernelWriter::element(const Expr& access, const Scope& scope) {
@@ -77,10 +63,10 @@ Expr KernelWriter::present(const Expr& expr, const Scope& scope) {
   if (expr->type != Type::Real)
     return value(expr, scope);
   const auto firstIsPresent = [&] {
-    Exprs operands{present(expr[0], scope)};
-    for (const Expr& operand : std::span(expr->operands).subspan(1))
-      operands.push_back(value(operand, scope));
-    return rebuilt(expr, std::move(operands));
+    bool isFirst = true;
+    return mapParts(expr, [&](const Expr& operand) {
+      return std::exchange(isFirst, false) ? present(operand, scope) : value(operand, scope);
+    });
   };
   switch (expr->op) {
   case Op::Access: return element(expr, scope);
@@ -118,7 +104,7 @@ Expr KernelWriter::value(const Expr& expr, const Scope& scope) {
   if (expr.is(Op::Access) &&
       (context.catalogue.layouts.at(expr->tensor).filter == always() || context.isZeroWhenAbsent(expr->tensor)))
     return element(expr, scope);
-  if (expr.is(Op::Reduce) && isIdentityZero(expr))
+  if (expr.is(Op::Reduce) && expr->reducer == Reducer::Sum)
     return nested(expr, scope);
   const bool needsGuard = expr.is(Op::Access) || expr.is(Op::Reduce) || expr.is(Op::Multiply) || expr.is(Op::Divide);
   return needsGuard ? guarded(expr, scope) : withValues(expr, scope);
@@ -133,10 +119,7 @@ Expr KernelWriter::condition(const Expr& guard, const Scope& scope) {
     return witness(guard, scope);
   if (!guard.is(Op::Multiply) && !guard.is(Op::Any) && !guard.is(Op::Not))
     return withValues(guard, scope);
-  Exprs operands;
-  for (const Expr& operand : guard->operands)
-    operands.push_back(condition(operand, scope));
-  return rebuilt(guard, std::move(operands));
+  return mapParts(guard, [&](const Expr& operand) { return condition(operand, scope); });
 }
 
 Expr KernelWriter::addNest(Nest nest, Op op, Reducer reducer, const Scope& scope) {
@@ -237,7 +220,7 @@ Nest KernelWriter::reduction(Progress& progress, size_t firstBinder, std::vector
   const auto nearness = [&](const Dimension& dimension) {
     double score = tiling.of(dimension).lanes > 1 ? 1e6 : std::min(dimension.length, 16.0) / 8;
     visit(body, [&](const Expr& part) {
-      if (!part.is(Op::Access) || isAtom(part))
+      if (!isRealAccess(part))
         return;
       const std::vector<Mode>& modes = context.catalogue.layouts.at(part->tensor).modes;
       for (size_t position = 0; position < modes.size(); ++position)

@@ -11,10 +11,6 @@ namespace {
 /// A longer axis fills a tile by itself.
 constexpr double longAxis = 100;
 
-bool isRealAccess(const Expr& expr) {
-  return expr.is(Op::Access) && !isAtom(expr);
-}
-
 /// Puts one index in the place of those that an access has in a mode and the next.
 class Merger {
 public:
@@ -194,19 +190,7 @@ Job withMergedAxes(Context& context, Job job, Views& views) {
 void removeViews(const Catalogue& catalogue, Kernel& kernel, const Views& views) {
   if (views.empty())
     return;
-  const auto restore = [&](Expr& expr) { expr = withoutViews(catalogue, expr, views); };
-  const std::function<void(Step&)> restoreStep = [&](Step& step) {
-    for (Exprs* exprs : {&step.lower, &step.upper, &step.atoms})
-      std::ranges::for_each(*exprs, restore);
-    restore(step.expr);
-    std::ranges::for_each(step.box, restoreStep);
-  };
-  for (Nest& nest : kernel.nests) {
-    std::ranges::for_each(nest.steps, restoreStep);
-    restore(nest.mask);
-    restore(nest.value);
-  }
-  restore(kernel.target);
+  changeExprs(kernel, [&](const Expr& expr) { return withoutViews(catalogue, expr, views); });
   while (views.contains(kernel.tensor))
     kernel.tensor = views.at(kernel.tensor).first;
 }

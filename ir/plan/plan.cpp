@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace tl::plan {
@@ -147,6 +148,21 @@ Expr mapParts(const Expr& expr, const std::function<Expr(const Expr&)>& change) 
   for (Expr& operand : node.operands)
     operand = change(operand);
   return Expr(std::move(node));
+}
+
+void changeExprs(Kernel& kernel, const std::function<Expr(const Expr&)>& change) {
+  const std::function<void(Step&)> changeStep = [&](Step& step) {
+    for (Exprs* exprs : {&step.lower, &step.upper, &step.atoms})
+      std::ranges::transform(*exprs, exprs->begin(), change);
+    step.expr = change(step.expr);
+    std::ranges::for_each(step.box, changeStep);
+  };
+  for (Nest& nest : kernel.nests) {
+    std::ranges::for_each(nest.steps, changeStep);
+    nest.mask = change(nest.mask);
+    nest.value = change(nest.value);
+  }
+  kernel.target = change(kernel.target);
 }
 
 void checkPlan(const Plan& plan) {

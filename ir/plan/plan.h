@@ -250,6 +250,8 @@ void visit(const Statements& statements, const std::function<void(const Statemen
 using ir::visit;
 /// `expr` with its operands changed. It does not fold, since folding knows nothing of nests and tries.
 Expr mapParts(const Expr& expr, const std::function<Expr(const Expr&)>& change);
+/// Changes the target and each whole expression in the nests.
+void changeExprs(Kernel& kernel, const std::function<Expr(const Expr&)>& change);
 
 /// Throws `std::logic_error` unless every index is bound before it is used, every atom fits its trie, and at most one
 /// loop around any point has lanes.

@@ -115,7 +115,7 @@ private:
       } else if (part->namesTensor()) {
         named.insert(part->tensor);
       }
-      if (part.is(Op::Access) && !isAtom(part))
+      if (isRealAccess(part))
         nameModes(part->tensor);
     };
     visit(unit.statements, [&](const Statement& statement) {

@@ -38,7 +38,7 @@ public:
       const Expr along = job.indices[modes.back().axes.front()];
       const IndexSet others = freeIndices(job.indices) - along->free;
       job.value = rewrite(job.value, [&](const Expr& part) {
-        return part.is(Op::Access) && !isAtom(part) && !overlaps(part->free, others) ? turned(part, along) : part;
+        return isRealAccess(part) && !overlaps(part->free, others) ? turned(part, along) : part;
       });
     }
     return jobs;
@@ -183,8 +183,7 @@ void shortenRecurrences(Context& context) {
   std::map<TensorId, Touches> touches;
   for (const Kernel& kernel : context.plan.kernels)
     visit(kernel, [&](const Expr& part) {
-      const auto cycle =
-          part.is(Op::Access) && !isAtom(part) ? catalogue.cycles.find(part->tensor) : catalogue.cycles.end();
+      const auto cycle = isRealAccess(part) ? catalogue.cycles.find(part->tensor) : catalogue.cycles.end();
       if (cycle == catalogue.cycles.end() || cycle->second->stratum.kind != Stratum::Kind::Recurrence)
         return;
       const Expr& position = part[catalogue.layouts.at(part->tensor).modes.front().axes.front()];

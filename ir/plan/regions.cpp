@@ -21,7 +21,7 @@ Touch touchOf(const Context& context, const Expr& access) {
 }
 
 void addTouches(const Context& context, const Expr& expr, std::vector<Touch>& touches) {
-  if (expr.is(Op::Access) && !isAtom(expr))
+  if (isRealAccess(expr))
     touches.push_back(touchOf(context, expr));
   for (const Expr& operand : expr.is(Op::Present) ? expr[0]->operands : expr->operands)
     addTouches(context, operand, touches);
@@ -310,12 +310,12 @@ std::vector<Touch> touchesOf(const Context& context, const Kernel& kernel) {
   std::set<Expr> seen;
   for (const Nest& nest : kernel.nests)
     visit(nest, 0, [&](const Expr& part) {
-      if (part.is(Op::Access) && !isAtom(part) && seen.insert(access(part->tensor, Type::Real, part->operands)).second)
+      if (isRealAccess(part) && seen.insert(access(part->tensor, Type::Real, part->operands)).second)
         touches.push_back(touchOf(context, part));
     });
   for (const Expr& operand : kernel.target->operands)
     visit(operand, [&](const Expr& part) {
-      if (part.is(Op::Access) && !isAtom(part))
+      if (isRealAccess(part))
         touches.push_back(touchOf(context, part));
     });
   return touches;

@@ -193,7 +193,7 @@ private:
         (tile.lanes > 1 ? lanes : copies).merge(IndexSet(dimension.indices));
     IndexSet outside;
     visit(job.value, [&](const Expr& part) {
-      if (part.is(Op::Access) && !isAtom(part) && overlaps(part->free, lanes) && !overlaps(part->free, copies) &&
+      if (isRealAccess(part) && overlaps(part->free, lanes) && !overlaps(part->free, copies) &&
           !isSubset(part->free, head | context.clocks))
         outside = outside | part->free;
     });

@@ -34,7 +34,6 @@ const Function functions[] = {
     {"sigmoid", emitSigmoid, [](Exact x) { return 1 / (1 + expl(-x)); }, 4},
     {"softplus", emitSoftplus, [](Exact x) { return std::max(x, 0.0L) + log1pl(expl(-fabsl(x))); }, 4},
     {"gelu", emitGelu, gelu, 9},
-    {"erf", emitErf, erfl, 2.5},
     {"sin", emitSin, sinl, 2},
     {"cos", emitCos, cosl, 2},
 };
@@ -109,7 +108,7 @@ protected:
     EXPECT_EQ(at(emitSigmoid, {0, 50, infinity, -infinity}), (std::vector<Real>{0.5, 1, 1, 0}));
     EXPECT_EQ(at(emitTanh, {30, -infinity}), (std::vector<Real>{1, -1}));
     EXPECT_EQ(at(emitGelu, {0, 50, -infinity}), (std::vector<Real>{0, 50, 0}));
-    for (auto odd : {emitTanh, emitErf, emitSin}) {
+    for (auto odd : {emitTanh, emitSin}) {
       std::vector<Real> zeros = at(odd, {0.0, -0.0});
       EXPECT_TRUE(zeros[0] == 0 && zeros[1] == 0 && !std::signbit(zeros[0]) && std::signbit(zeros[1]));
     }
