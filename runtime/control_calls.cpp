@@ -7,6 +7,9 @@
 #include <algorithm>
 #include <cstring>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #ifdef __x86_64__
 #include <xmmintrin.h>
 #endif
@@ -54,6 +57,13 @@ void checkIn(const Worker& worker) {
 void workOn(Session& session, uint32_t tensor) {
   session.currentTensor = tensor;
   session.currentPlace = &session.manifest.tensors[tensor].place;
+}
+
+uint64_t hashOf(const files::SymbolTable& symbols) {
+  uint64_t hash = 0;
+  for (Id id = 0; id < symbols.size(); ++id)
+    hash = XXH64(symbols.text(id).data(), symbols.text(id).size(), hash);
+  return hash;
 }
 
 const Trie& examplesOf(const Worker& worker) {
@@ -185,6 +195,7 @@ void tlBeginTraining(Worker* worker, double epochs, double steps, double batchSi
   Session& session = *worker->session;
   const TrainingSpec& spec = session.manifest.training;
   training::Job job{.fingerprint = spec.fingerprint,
+                    .symbols = session.options.training.checkpointPath.empty() ? 0 : hashOf(session.symbols),
                     .place = spec.place,
                     .lossName = spec.lossName,
                     .precision = session.manifest.precision,

@@ -170,6 +170,8 @@ struct TrainingLoop {
   std::optional<Batching> batching;
   /// A scalar that is computed from the state after each epoch.
   std::optional<TensorId> best;
+  /// Of the model and the optimiser as they were written, for checkpoints.
+  uint64_t fingerprint = 0;
   Location location;
 };
 

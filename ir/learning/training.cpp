@@ -1,3 +1,5 @@
+#include "ir/equations/print.h"
+#include "ir/equations/strata.h"
 #include "ir/learning/batches.h"
 #include "ir/learning/learning.h"
 #include "ir/learning/optimisers.h"
@@ -5,6 +7,9 @@
 #include "ir/learning/step_copy.h"
 
 #include <fmt/format.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 namespace tl::ir {
 namespace {
@@ -59,10 +64,34 @@ std::optional<TensorId> fixedOption(Program& program, const Training& training, 
   return defineScalar(program, name, value, training.location)->tensor;
 }
 
+/// Leaves out how long training goes on, so that a finished run can be made longer, and all that comes after it.
+uint64_t fingerprintOf(const Program& program, const Training& training) {
+  std::string text = fmt::format("{} {}", int(training.optimiser), training.maximize);
+  TensorSet needed{training.loss, training.best.value_or(training.loss)};
+  for (const auto& [option, value] : training.options)
+    if (option != "epochs" && option != "steps") {
+      text += option + print(program, value);
+      collectTensors(value, needed);
+    }
+  const auto dependencies = dependenciesOf(program);
+  for (std::vector<TensorId> pending(needed.begin(), needed.end()); !pending.empty();) {
+    const TensorSet& reads = dependencies[static_cast<size_t>(pending.back())];
+    pending.pop_back();
+    std::ranges::copy_if(reads, std::back_inserter(pending), [&](TensorId read) { return needed.insert(read).second; });
+  }
+  for (const Equation& equation : program.equations)
+    if (needed.contains(equation.target))
+      text += print(program, equation);
+  return XXH3_64bits(text.data(), text.size());
+}
+
 TrainingLoop loopOf(Program& program, const Training& training) {
   const TensorSet parameters = parametersOf(program);
   checkParameters(program, training, parameters);
-  TrainingLoop loop{.lossName = program[training.loss].name, .best = training.best, .location = training.location};
+  TrainingLoop loop{.lossName = program[training.loss].name,
+                    .best = training.best,
+                    .fingerprint = fingerprintOf(program, training),
+                    .location = training.location};
   loop.counter = training.counter ? *training.counter : program.add({.name = "Step", .location = training.location});
   TensorSet state = parameters;
   state.insert(loop.counter);

@@ -1,7 +1,6 @@
 // Plans what the answers need, and puts it in order.
 #include "ir/plan/planner.h"
 
-#include "ir/equations/print.h"
 #include "ir/layout/conditions.h"
 #include "ir/passes/overview.h"
 #include "ir/plan/adoption.h"
@@ -329,17 +328,10 @@ private:
       spec.isParameter.push_back(update.isParameter);
       kept.insert(update.state);
     }
-    spec.fingerprint = fingerprint();
-  }
-
-  /// Leaves out how long training goes on, so that a finished run can be made longer.
-  uint64_t fingerprint() const {
-    std::string text;
-    for (const Equation& equation : program.equations)
-      if (equation.target != program.loop->epochs && equation.target != program.loop->steps &&
-          dependence.varies(equation.target))
-        text += ir::print(program, equation);
-    return std::hash<std::string>()(text);
+    spec.fingerprint = loop.fingerprint;
+    // A checkpoint holds parameters in the order of their symbols' ids, which therefore must not follow the plan.
+    std::ranges::sort(context.plan.manifest.sources, {},
+                      [](const runtime::Source& source) { return std::min(source.values, source.relation); });
   }
 
   /// Frees a large tensor after its last reader, if more is to be computed.

@@ -44,6 +44,8 @@ std::string mismatch(const Header& saved, const Identity& identity, size_t buffe
   if (saved.identity.examples != identity.examples || saved.identity.batchSize != identity.batchSize)
     return fmt::format("this checkpoint is of {} examples in batches of {}, not {} in batches of {}",
                        saved.identity.examples, saved.identity.batchSize, identity.examples, identity.batchSize);
+  if (saved.identity.symbols != identity.symbols)
+    return "this checkpoint is of other data: its symbols differ, or came in another order";
   return {};
 }
 

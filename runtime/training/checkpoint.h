@@ -11,6 +11,7 @@ struct Identity {
   uint64_t seed = 0;
   uint64_t examples = 0;
   uint64_t batchSize = 0;
+  uint64_t symbols = 0;
 };
 
 /// How far a run has come.

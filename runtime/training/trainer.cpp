@@ -88,7 +88,7 @@ struct Trainer::Run {
   }
 
   void resume(size_t batchSize) {
-    identity = {job.fingerprint, options.seed, job.batchSize ? job.examples : 0, batchSize};
+    identity = {job.fingerprint, options.seed, job.batchSize ? job.examples : 0, batchSize, job.symbols};
     saved = job.state;
     saved.push_back({"the best parameters", best.data(), best.size()});
     if (const auto loaded = loadCheckpoint(options.checkpointPath, identity, saved)) {

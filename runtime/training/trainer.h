@@ -32,6 +32,8 @@ struct Buffer {
 struct Job {
   /// Tells this program's checkpoints from those of any other.
   uint64_t fingerprint = 0;
+  /// A hash of the symbols in the order of their ids, which is that of the parameters on an axis of symbols.
+  uint64_t symbols = 0;
   /// `file:line:column` of the `minimize`.
   std::string place;
   std::string lossName;

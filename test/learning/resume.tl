@@ -17,3 +17,18 @@
 // RUN: sed 's/0.01 /0.02 /' %S/Inputs/long-run.tl > other.tl
 // RUN: not tlc run other.tl --checkpoint saved 2>&1 | FileCheck %s --check-prefix=OTHER
 // OTHER: saved: error: this checkpoint is of another program
+
+// A finished run can be made longer, whichever passes run. Names in another order would get each other's parameters.
+// RUN: printf 'Ann\t1\nBob\t5\n' > ages.tsv && printf 'Bob\t5\nAnn\t1\n' > turned.tsv
+// RUN: tlc run %s -F . --checkpoint ages --set Steps=1
+// RUN: tlc run %s -F . --checkpoint ages --passes none | FileCheck %s --check-prefix=LONGER --match-full-lines
+// LONGER: Guess[Ann] = 0.875
+// LONGER: Guess[Bob] = 4.375
+// RUN: not tlc run %s -F . --checkpoint ages --input Age=turned.tsv 2>&1 | FileCheck %s --check-prefix=TURNED
+// TURNED: ages: error: this checkpoint is of other data: its symbols differ
+Steps = 3
+Age[p] = rows("ages.tsv")
+learn Guess[p] = 0
+Loss = (Guess[p] - Age[p])^2
+minimize Loss with sgd(rate = 0.25, steps = Steps)
+Guess?
