@@ -2,6 +2,7 @@
 
 #include "ir/equations/presence.h"
 #include "ir/layout/conditions.h"
+#include "ir/passes/overview.h"
 
 #include <fmt/format.h>
 
@@ -232,6 +233,10 @@ double Catalogue::elements(TensorId tensor) const {
 double Catalogue::distinct(TensorId tensor, size_t axis) const {
   const auto size = sizes.find(tensor);
   return size != sizes.end() ? size->second.distinct[axis] : estimates.distinct(tensor, axis);
+}
+
+double Catalogue::stepsOfTraining() const {
+  return std::max(2.0, trainingSteps(program, estimates));
 }
 
 double Catalogue::lengthOf(const Interval& interval) const {

@@ -54,6 +54,8 @@ public:
   double distinct(TensorId tensor, size_t axis) const;
   /// Of integers with no free index.
   double lengthOf(const Interval& interval) const;
+  /// At least 2, since what a step does is planned to be done again.
+  double stepsOfTraining() const;
 
   Program& program;
   /// Also for a relation in a cycle with reals, which is stored as nothing but its flags.

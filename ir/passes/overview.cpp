@@ -1,6 +1,7 @@
 #include "ir/passes/overview.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tl::ir {
 namespace {
@@ -167,18 +168,22 @@ void Dependence::notePart(const Equation& equation, TensorId owner) {
     inStep.insert(equation.target);
 }
 
-Overview::Overview(Program& program, const Surveys& surveys, bool isEager)
-    : Dependence(program), program(program), estimates(program, surveys, strata), isEager(isEager) {
+double trainingSteps(const Program& program, const Estimates& estimates) {
   if (!program.loop)
-    return;
+    return 1;
   const TrainingLoop& loop = *program.loop;
   const auto valueOf = [&](std::optional<TensorId> scalar) {
-    return scalar ? estimates.valueOf(program.access(*scalar, {})) : std::nullopt;
+    return scalar ? estimates.valueOf(program.access(*scalar, {})).value_or(usualSteps) : HUGE_VAL;
   };
   const double batches =
       loop.batching ? estimates.elements(loop.batching->examples) / estimates.elements(loop.batching->batch) : 1;
-  steps = std::max(1.0, valueOf(loop.steps).value_or(valueOf(loop.epochs).value_or(usualSteps) * batches));
+  constexpr double mostSteps = 1e9;
+  return std::clamp(std::min(valueOf(loop.steps), valueOf(loop.epochs) * batches), 1.0, mostSteps);
 }
+
+Overview::Overview(Program& program, const Surveys& surveys, bool isEager)
+    : Dependence(program), program(program), estimates(program, surveys, strata), isEager(isEager),
+      steps(trainingSteps(program, estimates)) {}
 
 double Overview::repetitionsOf(const Expr& expr, TensorId owner) const {
   const bool eachRound = readsCycle(expr, owner) && cycleOf(owner)->kind == Stratum::Kind::Numeric;

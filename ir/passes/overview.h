@@ -17,6 +17,8 @@ void inheritChecks(Program& program, TensorId from, TensorId to);
 bool mayFault(const Expr& expr);
 /// Whether they are indices, all different.
 bool arePlainIndices(const Exprs& positions);
+/// About how many steps training takes; 1 if there is none.
+double trainingSteps(const Program& program, const Estimates& estimates);
 
 /// The cycles and the training loop of a program as a pass found it.
 class Dependence {
@@ -58,7 +60,7 @@ struct Overview : Dependence {
   const bool isEager;
 
 private:
-  double steps = 1;
+  const double steps;
 };
 
 } // namespace tl::ir

@@ -73,12 +73,11 @@ private:
   }
 
   void descend(Statement& statement) {
-    constexpr double usualSteps = 1000;
     const bool isRecurrence = statement.kind == Kind::Steps && statement.number == runtime::none;
     if (statement.kind != Kind::Train && !isRecurrence)
       return;
-    const double steps =
-        isRecurrence ? context.catalogue.lengthOf({statement.exprs[0], statement.exprs[1]}) : usualSteps;
+    const double steps = isRecurrence ? context.catalogue.lengthOf({statement.exprs[0], statement.exprs[1]})
+                                      : context.catalogue.stepsOfTraining();
     const double repetitions = std::exchange(context.repetitions, context.repetitions * steps);
     const IndexSet clocks = context.clocks;
     if (isRecurrence)

@@ -171,14 +171,13 @@ private:
   }
 
   void planUnits(const std::set<TensorId>& roots) {
-    constexpr double usualSteps = 1000;
     Graph graph;
     for (std::vector<TensorId> waiting(roots.begin(), roots.end()); !waiting.empty();) {
       const TensorId name = waiting.back();
       waiting.pop_back();
       if (units.contains(name))
         continue;
-      context.repetitions = dependence.varies(name) && !isState(program, name) ? usualSteps : 1;
+      context.repetitions = dependence.varies(name) && !isState(program, name) ? catalogue.stepsOfTraining() : 1;
       Unit& unit = units[name] = finish(statementsFor(name));
       unit.reads.erase(name);
       graph[name] = unit.reads;
