@@ -154,6 +154,9 @@ private:
     }
     if (!isOutermost && kernel.gauges.empty() && kernel.work < tooLittleToTime)
       return builder.CreateCall(callee, {code.worker, code.word(0), code.word(1)});
+    if (kernel.needsCopies)
+      return TL_CALL(code, tlRunOnCopies, code.worker, callee.getCallee(), code.word(site->second), workOf(kernel),
+                     numberOf(kernel.target->tensor), code.word(uint32_t(kernel.sharing)));
     return TL_CALL(code, tlRun, code.worker, callee.getCallee(), code.word(site->second), workOf(kernel),
                    builder.getInt64(kernel.parts), code.word(uint32_t(kernel.sharing)));
   }

@@ -81,6 +81,9 @@ void tlCloseByKey(Worker* worker, const uint32_t* relations, uint32_t count, Rou
 // Control.
 /// `work` is about how many nanoseconds it takes, and `parts` how many chunks could have any of it.
 double tlRun(Worker* worker, Kernel kernel, uint32_t site, double work, uint64_t parts, uint32_t sharing);
+/// The same for a kernel whose chunks may reach the same elements of `tensor`. Each but the first gets a copy of its
+/// own, and those are combined in order.
+void tlRunOnCopies(Worker* worker, Kernel kernel, uint32_t site, double work, uint32_t tensor, uint32_t sharing);
 /// The same for a kernel that fills the trie `fresh`.
 void tlRunRule(Worker* worker, Kernel kernel, uint32_t site, uint32_t fresh, double work, uint32_t mostChunks);
 void tlRunForKey(Worker* worker, Kernel kernel, uint32_t site, uint32_t fresh);
@@ -112,7 +115,7 @@ void tlEndTraining(Worker* worker);
   X(tlInternInteger) X(tlCompareSymbols) X(tlHashSymbol) X(tlMatch) X(tlConcatenate) X(tlScratch) X(tlAllocate) \
   X(tlFill) X(tlRelease) X(tlAdvance) X(tlSeal) X(tlCloseByKey) X(tlRun) X(tlSettle) X(tlMaxRounds) X(tlEmit) \
   X(tlRank) X(tlFault) X(tlBeginTraining) X(tlBeginStep) X(tlStepsDone) X(tlEndStep) X(tlScore) X(tlEndTraining) \
-  X(tlPrimitive)
+  X(tlPrimitive) X(tlRunOnCopies)
 // clang-format on
 
 } // namespace tl::runtime

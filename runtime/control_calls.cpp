@@ -35,6 +35,27 @@ double combine(Sharing sharing, double a, double b) {
   }
 }
 
+double identityOf(Sharing sharing) {
+  switch (sharing) {
+  case Sharing::FineMin: return INFINITY;
+  case Sharing::FineMax: return -INFINITY;
+  case Sharing::FineProduct: return 1;
+  default: return 0;
+  }
+}
+
+/// As many as repay filling and combining them, and take little memory.
+uint32_t copiesFor(double work, size_t bytes) {
+  constexpr double mostCopies = 16;
+  constexpr double workForEachCopy = 10'000;
+  constexpr double workForEachByte = 1;
+  constexpr double bytesOfMany = 4e6;
+  constexpr double bytesOfTwo = 128e6;
+  const auto size = double(std::max<size_t>(bytes, 1));
+  const double room = size > bytesOfTwo ? 1 : std::max(2.0, bytesOfMany / size);
+  return std::bit_floor(uint32_t(std::min({mostCopies, room, work / (workForEachCopy + workForEachByte * size)})));
+}
+
 /// Gives a worker its own copy of the slots for a while.
 class OwnSlots {
 public:
@@ -57,6 +78,11 @@ void checkIn(const Worker& worker) {
 void workOn(Session& session, uint32_t tensor) {
   session.currentTensor = tensor;
   session.currentPlace = &session.manifest.tensors[tensor].place;
+}
+
+void workAt(Session& session, uint32_t site) {
+  session.currentTensor = session.manifest.sites[site].tensor;
+  session.currentPlace = &session.manifest.sites[site].place;
 }
 
 uint64_t hashOf(const files::SymbolTable& symbols) {
@@ -137,8 +163,7 @@ double tlRun(Worker* worker, Kernel kernel, uint32_t site, double work, uint64_t
     stopwatch.emplace(session, session.siteUsage[site]);
   if (worker->slots != session.slots.data())
     return kernel(worker, 0, 1);
-  session.currentTensor = session.manifest.sites[site].tensor;
-  session.currentPlace = &session.manifest.sites[site].place;
+  workAt(session, site);
   const uint64_t threads = session.threads.size();
   const bool isUneven = sharing == Sharing::ApartIfEven && parts < 4 * threads && parts % threads != 0;
   const uint64_t most = sharing == Sharing::Never || isUneven ? 1 : sharing == Sharing::Coarse ? threads : parts;
@@ -157,6 +182,43 @@ double tlRun(Worker* worker, Kernel kernel, uint32_t site, double work, uint64_t
   for (uint32_t chunk = 1; chunk < chunks; ++chunk)
     results[0] = combine(sharing, results[0], results[chunk]);
   return results[0];
+}
+
+void tlRunOnCopies(Worker* worker, Kernel kernel, uint32_t site, double work, uint32_t tensor, uint32_t how) {
+  checkIn(*worker);
+  Session& session = *worker->session;
+  const Session::Stopwatch stopwatch(session, session.siteUsage[site]);
+  workAt(session, site);
+  const size_t count = session.tensorUsage[tensor].tuples;
+  const uint32_t chunks = copiesFor(work, count * session.realBytes());
+  if (chunks <= 1) {
+    kernel(worker, 0, 1);
+    return;
+  }
+  const auto sharing = Sharing(how);
+  const bool flushes = worker->flushesDenormals;
+  session.withValues(tensor, [&]<class Real>(Real* values) {
+    // No two copies share a line of the cache.
+    const size_t stride = count + 32;
+    const storage::Ids memory(worker->pool, (chunks - 1) * stride * sizeof(Real) / sizeof(Id));
+    const auto copyOf = [&](size_t chunk) { return reinterpret_cast<Real*>(memory.data()) + (chunk - 1) * stride; };
+    session.threads.run(chunks, [&](unsigned number, size_t chunk) {
+      Worker& helper = session.workers[number];
+      flushDenormals(helper, flushes);
+      const OwnSlots slots(helper);
+      if (chunk > 0) {
+        std::fill_n(copyOf(chunk), stride, Real(identityOf(sharing)));
+        helper.slots[firstSlot(tensor)] = reinterpret_cast<int64_t>(copyOf(chunk));
+      }
+      kernel(&helper, uint32_t(chunk), chunks);
+    });
+    session.share(count, double(count * chunks), [&](Worker& helper, size_t begin, size_t end) {
+      flushDenormals(helper, flushes);
+      for (size_t chunk = 1; chunk < chunks; ++chunk)
+        std::transform(values + begin, values + end, copyOf(chunk) + begin, values + begin,
+                       [sharing](Real a, Real b) { return Real(combine(sharing, a, b)); });
+    });
+  });
 }
 
 uint32_t tlSettle(Worker* worker, uint32_t tensor, uint32_t next, uint64_t count) {

@@ -134,12 +134,24 @@ private:
           return std::ranges::binary_search(sparse, index.id);
         });
     if (sumsSparse)
-      return hasRows && estimates.footprintOf(definition.target).isDense() &&
+      return hasRows && !reordersTable(definition) && estimates.footprintOf(definition.target).isDense() &&
              estimates.footprintOf(reader.body).isDense();
     return sparse.empty() || std::ranges::any_of(factorsOf(presenceOf(definition.body)), [&](const Expr& conjunct) {
              return (conjunct.is(Op::Access) || conjunct.is(Op::Present)) &&
                     std::ranges::includes(idsOf(conjunct->free), sparse);
            });
+  }
+
+  /// Whether one pass over a table as it is stored would give way to a copy in another order, which is read only once.
+  bool reordersTable(const Equation& definition) const {
+    if (overview.isEager || overview.cycleOf(definition.target) != nullptr ||
+        overview.repetitionsOf(definition.body, definition.target) > 1)
+      return false;
+    const IndexSet head = freeIndices(definition.indices);
+    return containsIf(definition.body, [&](const Expr& part) {
+      return part.is(Op::Access) && overlaps(part->free, head) && !overlaps(part[0]->free, head) &&
+             !part[0]->free.empty() && !overview.estimates.footprintOf(part->tensor).isDense();
+    });
   }
 
   struct Visit {

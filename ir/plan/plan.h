@@ -130,6 +130,8 @@ struct Kernel {
   std::vector<Index> keys;
 
   runtime::Sharing sharing = runtime::Sharing::Never;
+  /// Whether its chunks may reach the same elements, so that each needs a copy of the target.
+  bool needsCopies = false;
   uint64_t parts = 1;
   /// In nanoseconds, if each gauge has its expected value. A gauge is an integer, or an atom for its trie's size.
   double work = 0;
@@ -172,8 +174,7 @@ struct Statement {
     /// Has the runtime compute `tensor`, as primitive `number` of the manifest. It reads all of each tensor in `exprs`.
     Primitive,
     /// Runs each relation's kernels in `body` and advances it, until `tensors` stop growing. If `partners` are given,
-    /// more rounds
-    /// than those tensors have elements end with message `number`.
+    /// more rounds than those tensors have elements end with message `number`.
     Close,
     /// Runs `body` for each key of `tensors`, on the relations `partners`.
     CloseByKey,

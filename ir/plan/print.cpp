@@ -165,7 +165,7 @@ private:
       const std::string lanes = step.tile.lanes > 1 ? fmt::format(" of {} lanes", step.tile.lanes) : "";
       line(depth, "{}{}{}", describe(step),
            step.tile.width() > 1 && step.isLoop() ? fmt::format("  [{} at once{}]", step.tile.copies, lanes) : "",
-           step.isSplit                   ? "  [parallel]"
+           step.isSplit                   ? (kernel->needsCopies ? "  [parallel, on copies]" : "  [parallel]")
            : step.within && step.isLoop() ? "  [block]"
                                           : "");
       depth += step.isLoop() || step.kind == Step::Kind::Block ? 1 : 0;

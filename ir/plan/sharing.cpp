@@ -38,6 +38,24 @@ void shareLoop(Kernel& kernel, const std::function<bool(const Step&)>& isSafe) {
                                       : UINT32_MAX;
 }
 
+void shareReduction(Kernel& kernel) {
+  using runtime::Sharing;
+  shareLoop(kernel, [](const Step&) { return true; });
+  if (kernel.sharing != Sharing::Never)
+    kernel.sharing =
+        std::array{Sharing::Fine, Sharing::FineProduct, Sharing::FineMin, Sharing::FineMax}[size_t(kernel.reducer)];
+}
+
+void shareScatter(const Context& context, Kernel& kernel) {
+  if (kernel.action != Kernel::Action::Combine || kernel.sharing != runtime::Sharing::Never ||
+      !context.blocks.empty() || !context.clocks.empty())
+    return;
+  shareReduction(kernel);
+  kernel.needsCopies = kernel.sharing != runtime::Sharing::Never;
+  constexpr double plainlyWorthIt = 1e6;
+  kernel.work = context.options.isEager && kernel.needsCopies ? std::max(kernel.work, plainlyWorthIt) : kernel.work;
+}
+
 void shareRule(Kernel& kernel) {
   shareLoop(kernel, [](const Step&) { return true; });
   std::vector<Step*> loops;

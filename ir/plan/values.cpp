@@ -94,6 +94,8 @@ public:
     if (writing == Writing::First && reachesOnce && kernel.action == Kernel::Action::Combine)
       kernel.action = Kernel::Action::Assign;
     kernel.work = writer.tiling.cycles / 3 + 2 * progress.loops.order.cost;
+    if (!writer.tiling.packs && !readsTarget())
+      shareScatter(context, kernel);
     constexpr double repaysCompiling = 1e7;
     kernel.peelsTails = context.options.vectorBits < 512 &&
                         (!context.options.compileTimeCounts || kernel.work * context.repetitions > repaysCompiling);
@@ -105,6 +107,11 @@ private:
     writer.kernel.action = Kernel::Action::Decide;
     writer.kernel.nests.front().steps = {{.kind = Step::Kind::Test, .expr = never()}};
     return std::move(writer.kernel);
+  }
+
+  bool readsTarget() const {
+    const auto isTarget = [&](const Expr& part) { return part.is(Op::Access) && part->tensor == job.target; };
+    return containsIf(job.guard, isTarget) || containsIf(job.value, isTarget);
   }
 
   std::span<const Binder> outerBinders() const { return std::span(progress.loops.order.binders).first(cut); }
@@ -149,11 +156,7 @@ private:
     kernel.nests.front() = std::move(nest);
     kernel.action = Kernel::Action::Total;
     kernel.target = target;
-    shareLoop(kernel, [](const Step&) { return true; });
-    using runtime::Sharing;
-    if (kernel.sharing != Sharing::Never)
-      kernel.sharing =
-          std::array{Sharing::Fine, Sharing::FineProduct, Sharing::FineMin, Sharing::FineMax}[size_t(reducer)];
+    shareReduction(kernel);
   }
 
   /// Indices whose values, with the others fixed, reach different elements.
