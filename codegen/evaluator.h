@@ -132,6 +132,8 @@ private:
   Value* positionAt(const Expr& atom);
   /// Records that the atom holds.
   void noteFound(const Expr& atom);
+  /// Gives the index at that level of the atom the range of its column.
+  void noteRange(const Expr& atom, size_t level);
   void notePosition(const Expr& atom, Value* position);
   Value* positionIn(ir::TensorId relation, const Exprs& indices, Place& place);
   Value* positionInInterval(const ir::Layout& layout, size_t mode, Value* index);

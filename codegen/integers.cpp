@@ -20,6 +20,10 @@ bool mayOverflow(Range range) {
   return range.low < -0x1p62 || range.high > 0x1p62;
 }
 
+bool areOwnIds(Range range) {
+  return range.low >= 0 && range.high <= INT32_MAX;
+}
+
 } // namespace
 
 Range Evaluator::rangeOf(const Expr& expr) const {
@@ -66,7 +70,7 @@ Value* Evaluator::indexValue(const Expr& index) {
     return builder.CreateAdd(likeLanes(recall(Aspect::FirstLane, index), numbers), numbers);
   }
   Value* id = recall(Aspect::Id, index);
-  Value* isOwn = builder.CreateICmpSGE(id, code.word(0));
+  Value* isOwn = areOwnIds(rangeOf(index)) ? builder.getTrue() : builder.CreateICmpSGE(id, code.word(0));
   Value* holder = code.loadFixed(code.pointer, code.offset(code.worker, offsetof(runtime::Worker, wideIntegers)));
   const auto wide = [&]() -> Value* {
     llvm::LoadInst* table = builder.CreateLoad(code.pointer, holder);
@@ -87,9 +91,7 @@ Value* Evaluator::idOf(const Expr& expr, bool adds) {
   const auto wide = [&] {
     return adds ? TL_CALL(code, tlInternInteger, code.worker, value) : TL_CALL(code, tlFindInteger, code.worker, value);
   };
-  const Range range = rangeOf(expr);
-  Value* isOwn = range.low >= 0 && range.high <= INT32_MAX ? builder.getTrue()
-                                                           : builder.CreateICmpULE(value, code.integer(INT32_MAX));
+  Value* isOwn = areOwnIds(rangeOf(expr)) ? builder.getTrue() : builder.CreateICmpULE(value, code.integer(INT32_MAX));
   return remember(adds ? Aspect::Id : Aspect::FoundId, expr, code.choose(isOwn, own, wide, true));
 }
 

@@ -79,6 +79,18 @@ void Evaluator::noteFound(const Expr& atom) {
     notePosition(atom, positionAt(atom));
 }
 
+void Evaluator::noteRange(const Expr& atom, size_t level) {
+  const ir::Index& index = atom[level]->index();
+  const auto within = plan.program[atom->tensor].axes[plan.tries[size_t(atom->integer)].order[level]].within;
+  const ir::Interval* interval = within ? plan.program[*within].interval() : nullptr;
+  // A check of a range must not assume that range.
+  if (interval != nullptr && interval->begin.is(ir::Op::Integer) && interval->end.is(ir::Op::Integer) &&
+      kernel->action != plan::Kernel::Action::Fault)
+    ranges[index] = {double(interval->begin->integer), double(interval->end->integer)};
+  else
+    ranges.erase(index);
+}
+
 void Evaluator::notePosition(const Expr& atom, Value* position) {
   const plan::TrieUse& use = plan.tries[size_t(atom->integer)];
   const size_t arity = use.order.size();
@@ -109,8 +121,10 @@ void Evaluator::bindCopy(const plan::Step& step, Value* position) {
   }
   const Expr& atom = step.atoms.front();
   notePosition(atom, position);
-  for (size_t column = step.given; step.tile.lanes == 1 && column < atom->operands.size(); ++column)
+  for (size_t column = step.given; step.tile.lanes == 1 && column < atom->operands.size(); ++column) {
     remember(Aspect::Id, atom[column], cellAt(atom, position, column));
+    noteRange(atom, column);
+  }
   emitPrefetches(step, position);
 }
 
@@ -135,7 +149,7 @@ void Evaluator::emitScan(const plan::Step& step, const std::function<void(llvm::
   code.loop(begin, end, 1, [&](Value* position, llvm::BasicBlock* next) {
     scoped([&] {
       boundIndices.insert(step.index);
-      ranges.erase(step.index);
+      noteRange(atom, atom->operands.size() - 1);
       remember(Aspect::Id, ir::variable(step.index),
                builder.CreateLoad(code.int32, builder.CreateGEP(code.int32, keys, position)));
       if (step.atoms.size() == 1)

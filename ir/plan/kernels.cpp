@@ -63,7 +63,7 @@ bool isSimple(const Expr& index) {
   return index->operands.empty();
 }
 
-/// Whether the binders do no more than take the last columns of one atom to the last of the head.
+/// Whether the binders do no more than take the next columns of one atom to the last of the head.
 bool onlyCarry(const PlainKernel& plain, std::span<const Binder> binders, const Exprs& head) {
   if (binders.size() > head.size() || !plain.progress.pending.empty())
     return false;
@@ -77,7 +77,9 @@ bool onlyCarry(const PlainKernel& plain, std::span<const Binder> binders, const 
       return false;
   }
   const Expr source = plain.nest.sourcesOf(binders.front()).front();
-  return source->operands.size() + binders.size() - 1 == plain.writer.context.program[source->tensor].rank();
+  // One level is a set of keys, whatever lies below them.
+  return binders.size() == 1 ||
+         source->operands.size() + binders.size() - 1 == plain.writer.context.program[source->tensor].rank();
 }
 
 } // namespace

@@ -45,8 +45,10 @@ public:
     factors = join.isBoolean ? openedFactors(guard, join.unknown) : factorsOf(guard);
     join.unknown = join.unknown - join.known;
     storeHiddenSources();
-    if (!join.isBoolean)
+    if (!join.isBoolean) {
       solveEqualities();
+      openPrefixes(modes);
+    }
     for (const Expr& factor : Exprs(factors))
       if (!join.isBoolean && isFreeRelation(factor, modes))
         addRows(factor);
@@ -148,6 +150,18 @@ private:
         break;
       }
     factors = factorsOf(multiply(factors));
+  }
+
+  /// Where values are read by the rows of a trie, the loop may as well run through those rows as test for each.
+  void openPrefixes(const std::set<TensorId>& modes) {
+    for (Expr& factor : factors) {
+      if (!factor.is(Op::Exists) || !isAtom(factor[0]) || !modes.contains(factor[0]->tensor) ||
+          !arePlainIndices(factor[0]->operands) || !overlaps(factor->free, loops.join.unknown))
+        continue;
+      const auto first = factor[0]->operands.begin();
+      if (freeIndices({first, first + std::ssize(factor->free)}) == factor->free)
+        factor = renameBound(factor)[0];
+    }
   }
 
   bool isGoverned(const Index& index, const Exprs& conditions, const Expr& except) const {
