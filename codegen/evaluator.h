@@ -160,6 +160,10 @@ private:
   void emitScan(const plan::Step& step, const std::function<void(llvm::BasicBlock*)>& inside);
   void prepareLookups(const plan::Nest& nest, size_t position);
   Value* accumulate(ir::Reducer reducer, Value* total, const Expr& value);
+  /// Runs a reduction's loops from its identity, given what each total becomes.
+  using Sweep = std::function<void(const std::function<Value*(Value*)>&)>;
+  /// Finds an extreme, and gives whether it met a NaN and so may be wrong.
+  Value* sweepPastNan(const Sweep& sweep, ir::Reducer reducer, const Expr& expr, llvm::Type* type);
   Value* nested(const Expr& reduction);
   Value* witness(const Expr& exists);
   Value* witnessInLane(const Expr& exists, Value* lane);

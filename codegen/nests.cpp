@@ -222,6 +222,31 @@ void Evaluator::emitNest(const plan::Nest& nest, const NestHooks& hooks) {
   builder.SetInsertPoint(end);
 }
 
+/// One comparison tells of a NaN in either of two values, where keeping it in the result would take one for each.
+Value* Evaluator::sweepPastNan(const Sweep& sweep, Reducer reducer, const Expr& expr, llvm::Type* type) {
+  llvm::Type* flags = type->getWithNewType(builder.getInt1Ty());
+  // Several, so that no comparison waits for the one before.
+  std::array<Value*, 4> areOrdered{};
+  for (Value*& place : areOrdered)
+    builder.CreateStore(llvm::Constant::getAllOnesValue(flags), place = code.local(flags));
+  Value* previous = nullptr;
+  size_t count = 0;
+  sweep([&](Value* before) {
+    Value* value = likeLanes(number(expr), before);
+    if (Value* place = areOrdered[count / 2 % areOrdered.size()]; count++ % 2 == 1)
+      builder.CreateStore(builder.CreateAnd(builder.CreateLoad(flags, place), builder.CreateFCmpORD(previous, value)),
+                          place);
+    previous = value;
+    return builder.CreateSelect(reducer == Reducer::Min ? builder.CreateFCmpOLT(before, value)
+                                                        : builder.CreateFCmpOGT(before, value),
+                                before, value);
+  });
+  Value* all = nullptr;
+  for (Value* place : areOrdered)
+    all = both(all, builder.CreateLoad(flags, place));
+  return builder.CreateNot(builder.CreateAndReduce(all));
+}
+
 std::vector<Value*> Evaluator::reduce(const plan::Nest& nest, Reducer reducer, const ir::IndexSet& uses) {
   const auto ownLanes = std::ranges::find_if(nest.steps, [](const Step& step) { return step.tile.lanes > 1; });
   const bool hasOwnLanes = ownLanes != nest.steps.end();
@@ -236,24 +261,31 @@ std::vector<Value*> Evaluator::reduce(const plan::Nest& nest, Reducer reducer, c
   std::vector<Value*> totals;
   forEachPoint(uses, [&] {
     for (unsigned copy = 0; copy < copies; ++copy)
-      builder.CreateStore(llvm::ConstantFP::get(type, plan::identityOf(reducer)),
-                          totals.emplace_back(code.local(type)));
+      totals.push_back(code.local(type));
   });
-  const plan::Nest* outer = std::exchange(reducing, &nest);
-  emitNest(nest, {[&] {
-             const bool isMasked = nest.mask != ir::always() && std::ranges::none_of(nest.steps, [&](const Step& step) {
-                                     return interiors.contains(&step);
-                                   });
-             auto total = totals.begin();
-             forEachPoint(hasOwnLanes ? uses | ownLanes->binds() : uses, [&] {
-               Value* counts = both(isMasked ? evaluate(nest.mask) : nullptr, hasOwnLanes ? tail() : nullptr);
-               Value* before = builder.CreateLoad(type, *total);
-               under(nest.mask, [&] {
-                 builder.CreateStore(select(counts, accumulate(reducer, before, nest.value), before), *total++);
-               });
-             });
-           }});
-  reducing = outer;
+  const Sweep sweep = [&](const std::function<Value*(Value*)>& updated) {
+    for (Value* total : totals)
+      builder.CreateStore(llvm::ConstantFP::get(type, plan::identityOf(reducer)), total);
+    const auto body = [&] {
+      const bool isMasked = nest.mask != ir::always() && std::ranges::none_of(nest.steps, [&](const Step& step) {
+                              return interiors.contains(&step);
+                            });
+      auto total = totals.begin();
+      forEachPoint(hasOwnLanes ? uses | ownLanes->binds() : uses, [&] {
+        Value* counts = both(isMasked ? evaluate(nest.mask) : nullptr, hasOwnLanes ? tail() : nullptr);
+        Value* before = builder.CreateLoad(type, *total);
+        under(nest.mask, [&] { builder.CreateStore(select(counts, updated(before), before), *total++); });
+      });
+    };
+    const plan::Nest* outer = std::exchange(reducing, &nest);
+    emitNest(nest, {body});
+    reducing = outer;
+  };
+  const auto sweepExactly = [&] { sweep([&](Value* before) { return accumulate(reducer, before, nest.value); }); };
+  if (kernel->seeksNanApart && totals.size() % 2 == 0 && lanes > 1)
+    code.when(sweepPastNan(sweep, reducer, nest.value, type), sweepExactly, true);
+  else
+    sweepExactly();
   std::vector<Value*> results;
   for (size_t first = 0; first < totals.size(); first += copies) {
     Value* result = builder.CreateLoad(type, totals[first]);

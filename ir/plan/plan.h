@@ -140,6 +140,8 @@ struct Kernel {
   bool isSlight = false;
   /// Whether the last, partial tile of lanes gets code of its own, so that the others need no masks.
   bool peelsTails = false;
+  /// Whether its one reduction, an extreme, ignores NaN, and is done again for a tile that met one.
+  bool seeksNanApart = false;
   /// Whether a tile asks for its part of the target before it computes it.
   bool prefetchesTarget = false;
   /// What `valueKernel` made it of, as long as it could be made again.

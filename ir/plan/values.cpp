@@ -45,6 +45,19 @@ Job gathering(const Context& context, Job job, size_t axis) {
   return {job.target, job.indices, tidied(job.guard), tidied(job.value), job.location};
 }
 
+/// Whether its only reduction is a `min` or a `max` whose time goes on comparing, and not on loading.
+bool isTiledExtreme(const Kernel& kernel) {
+  constexpr unsigned leastRegisters = 8;
+  unsigned registers = 1;
+  for (const Step& step : kernel.nests.front().steps)
+    registers *= step.tile.copies;
+  const auto isExtreme = [](const Expr& part) {
+    return part.is(Op::Reduce) && (part->reducer == Reducer::Min || part->reducer == Reducer::Max);
+  };
+  return registers >= leastRegisters && kernel.nests.size() == 2 && containsIf(kernel.nests.front().value, isExtreme) &&
+         kernel.nests.back().mask == always() && !containsOp(kernel.nests.back().value, Op::Extern);
+}
+
 class ValueKernel {
 public:
   ValueKernel(Context& context, Job original)
@@ -96,9 +109,10 @@ public:
     kernel.work = writer.tiling.cycles / 3 + 2 * progress.loops.order.cost;
     if (!writer.tiling.packs && !readsTarget())
       shareScatter(context, kernel);
-    constexpr double repaysCompiling = 1e7;
-    kernel.peelsTails = context.options.vectorBits < 512 &&
-                        (!context.options.compileTimeCounts || kernel.work * context.repetitions > repaysCompiling);
+    constexpr double longEnough = 1e7;
+    const bool repaysCompiling = !context.options.compileTimeCounts || kernel.work * context.repetitions > longEnough;
+    kernel.peelsTails = context.options.vectorBits < 512 && repaysCompiling;
+    kernel.seeksNanApart = context.options.vectorBits == 512 && repaysCompiling && isTiledExtreme(kernel);
     return std::move(kernel);
   }
 
