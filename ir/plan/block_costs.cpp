@@ -27,7 +27,7 @@ public:
       const Part& part = *member.part;
       work += part.work * part.runs;
       if (!member.reduces)
-        written[part.job.target] = bytesOf(context, part.touches.front(), part.clocks) * part.runs;
+        written[part.target()] = bytesOf(context, part.touches.front(), part.clocks) * part.runs;
       double bytes = 0;
       for (const Touch& touch : part.touches)
         bytes += isBlocked(member, touch) ? bytesOf(context, touch, part.clocks) : 0;

@@ -96,7 +96,7 @@ private:
     double most = context.options.isEager ? 0 : leastBytes;
     for (size_t position = 0; position < segment.parts.size(); ++position)
       for (const Part& part : segment.parts[position])
-        if (part.kernel && !tried.contains(part.job.target))
+        if (part.kernel && !tried.contains(part.target()))
           if (const double bytes = bytesOf(context, part.touches.front(), part.clocks) * part.runs; bytes > most) {
             most = bytes;
             seed = {position, &part};
@@ -122,7 +122,7 @@ private:
       if (!precedence)
         precedence.emplace(segment.effects);
       for (const Part& part : segment.parts[seed->first])
-        tried.insert(part.job.target);
+        tried.insert(part.target());
       const std::optional<Region> region = bestRegion(context, segment, *precedence, users, seed->first, *seed->second);
       if (!region)
         continue;

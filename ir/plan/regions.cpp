@@ -14,7 +14,7 @@ namespace {
 constexpr double largeBytes = 4e6;
 
 Touch touchOf(const Context& context, const Expr& access) {
-  Touch touch{access->tensor};
+  Touch touch{context.plan.cutModes.contains(access->tensor) ? access->tensor : context.plan.storageOf(access->tensor)};
   for (const Mode& mode : context.catalogue.layouts.at(access->tensor).modes)
     touch.byMode.push_back(mode.select(access->operands));
   return touch;
@@ -64,7 +64,7 @@ bool addParts(const Context& context, const Statement& statement, const IndexSet
     parts.back().work = bytesOf(context, parts.back().touches.front(), clocks) / bytesEachNanosecond;
   } else if (statement.kind == Statement::Kind::Run) {
     const Kernel& kernel = context.plan.kernels[statement.number];
-    if (!kernel.job || context.plan.overwrites.contains(kernel.job->target))
+    if (!kernel.job)
       return false;
     parts.push_back({.job = *kernel.job,
                      .kernel = statement.number,
@@ -113,7 +113,7 @@ public:
 private:
   bool isNeighbour(size_t position) const {
     return std::ranges::any_of(segment.parts[position], [&](const Part& part) {
-      return read.contains(part.job.target) ||
+      return read.contains(part.target()) ||
              std::ranges::any_of(part.touches, [&](const Touch& touch) { return isBlocked(touch.tensor); });
     });
   }
@@ -139,7 +139,7 @@ private:
       }
     for (const Member& member : region.members)
       for (const Touch& touch : member.part->touches)
-        if (touch.tensor == part.job.target) {
+        if (touch.tensor == part.target()) {
           for (const Exprs& element : member.elements) {
             const std::optional<size_t> mode = modeWith(touch, element);
             elements.push_back(mode ? part.touches.front().byMode[*mode] : Exprs());
@@ -160,8 +160,8 @@ private:
   bool canReduce(const Part& part, const BlockAxis& axis, const Exprs& element) const {
     const IndexSet indices = freeIndices(element);
     const std::optional<Expr> reduction = reductionOver(part, indices);
-    if (part.clocks != context.clocks || overlaps(freeIndices(part.job.indices), indices) ||
-        (!reduction && !isSubset(indices, part.job.guard->free)))
+    if (part.clocks != context.clocks || part.target() != part.job.target ||
+        overlaps(freeIndices(part.job.indices), indices) || (!reduction && !isSubset(indices, part.job.guard->free)))
       return false;
     const Expr guard = reduction ? part.job.guard * context.catalogue.presence((*reduction)[0]) : part.job.guard;
     return Facts(Facts(context.catalogue), guard).implies(context.catalogue.presenceAt(axis.relation, element));
@@ -210,8 +210,8 @@ private:
     const Parts& parts = segment.parts[position];
     std::set<TensorId> fresh;
     for (const Part& part : parts)
-      if (!region.modes.contains(part.job.target))
-        fresh.insert(part.job.target);
+      if (!region.modes.contains(part.target()))
+        fresh.insert(part.target());
     bool fits = placeAll(parts);
     for (size_t number = 0; fits && number < region.members.size(); ++number)
       for (const Member& member = region.members[number]; const Touch& touch : member.part->touches)
@@ -226,7 +226,7 @@ private:
       for (const Touch& touch : part.touches)
         read.insert(touch.tensor);
       for (size_t axis = 0; axis < region.axes.size(); ++axis)
-        region.axes[axis].isSerial = region.axes[axis].isSerial || !region.modes.at(part.job.target)[axis];
+        region.axes[axis].isSerial = region.axes[axis].isSerial || !region.modes.at(part.target())[axis];
     }
     return true;
   }
@@ -270,7 +270,7 @@ Precedence::Set straysIn(const Context& context, const Segment& segment, const R
   const auto isLarge = [&](const Part& part, const Touch& touch) {
     return bytesOf(context, touch, part.clocks) > large;
   };
-  std::set<TensorId> linked{seed.job.target};
+  std::set<TensorId> linked{seed.target()};
   for (size_t before = 0; std::exchange(before, linked.size()) != linked.size();)
     for (const Member& member : region.members)
       if (std::ranges::any_of(member.part->touches, [&](const Touch& touch) { return linked.contains(touch.tensor); }))
@@ -281,8 +281,8 @@ Precedence::Set straysIn(const Context& context, const Segment& segment, const R
   for (size_t position = 0; position < segment.parts.size(); ++position)
     strays[position] =
         region.statements[position] && std::ranges::all_of(segment.parts[position], [&](const Part& part) {
-          return isLarge(part, part.touches.front()) && !linked.contains(part.job.target) &&
-                 !region.own.contains(part.job.target);
+          return isLarge(part, part.touches.front()) && !linked.contains(part.target()) &&
+                 !region.own.contains(part.target());
         });
   return strays;
 }

@@ -7,6 +7,7 @@ namespace tl::plan {
 
 /// An access to reals, with its indices for each mode.
 struct Touch {
+  /// For an update that is written over training's state, that state.
   TensorId tensor{};
   std::vector<Exprs> byMode;
 };
@@ -21,6 +22,8 @@ struct Part {
   IndexSet clocks;
   /// In nanoseconds each time, and how often the recurrences around it run it.
   double work = 0, runs = 1;
+
+  TensorId target() const { return touches.front().tensor; }
 };
 using Parts = std::vector<Part>;
 
