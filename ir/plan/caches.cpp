@@ -131,9 +131,12 @@ private:
     const std::optional<Expr> strided = stridedOperand(depth);
     const double width = steps[lane].tile.width();
     const bool isEager = context.options.isEager;
+    // One group of a relation may be far longer than the usual one.
+    const bool isGroup = summed.front()->given > 0;
     const double deepest =
-        isEager ? 2 : std::min(strided ? longestPackedBlock : longestBlock, panelBytes / (width * realBytes));
-    const bool isDeep = depth > 1.25 * deepest;
+        isEager ? 2
+                : std::min(strided || isGroup ? longestPackedBlock : longestBlock, panelBytes / (width * realBytes));
+    const bool isDeep = depth > 1.25 * deepest || isGroup;
     const double mostRows =
         isEager ? 4 : (strided ? packedRowsBytes : rowsBytes) / ((isDeep ? deepest : depth) * realBytes);
     int64_t rowBlock = 0;

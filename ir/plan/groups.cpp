@@ -9,6 +9,8 @@ namespace {
 
 /// With fewer, a tile is mostly empty.
 constexpr double fewestMembers = 4;
+/// With fewer, what a sum over them reads stays in a near cache anyway.
+constexpr double fewestSummed = 100;
 
 struct Grouping {
   Expr atom;
@@ -33,6 +35,17 @@ bool readsMatrix(const Join& goal, const Job& job, const Grouping& grouping) {
   });
 }
 
+/// Whether each group sums, over its members, the outer products of two vectors.
+bool writesMatrix(const Join& goal, const Job& job, const Grouping& grouping) {
+  const IndexSet dense = goal.head - grouping.atom->free;
+  const auto isVector = [&](const Expr& factor) {
+    return isRealAccess(factor) && factor.uses(grouping.member) && overlaps(factor->free, dense) &&
+           !isSubset(dense, factor->free);
+  };
+  return isSubset(grouping.atom->free - IndexSet{grouping.member}, goal.head) &&
+         std::ranges::count_if(factorsOf(job.value), isVector) > 1;
+}
+
 /// Whether a tensor has the member on an axis of its own. It then gets no lanes, which need the relation's own order.
 bool looksUp(const Context& context, const Job& job, const Grouping& grouping) {
   Exprs accesses = factorsOf(job.value);
@@ -52,12 +65,15 @@ std::optional<Grouping> groupingOf(const Context& context, const Join& goal, con
     if (!isAtom(atom) || !modes.contains(atom->tensor) || !arePlainIndices(atom->operands) || atom->free.size() < 2 ||
         overlaps(atom->free, goal.known))
       continue;
-    for (const Index& member : atom->free & goal.head) {
+    for (const Index& member : atom->free) {
       const Grouping grouping{atom, member, membersOfGroup(context.catalogue, atom, member)};
       const auto usesMember = [&](const Expr& expr) { return expr.uses(member); };
       const bool isLast = atom->operands.back() == variable(member);
-      if (std::ranges::count_if(factors, usesMember) == 1 && arePlainIndices(job.indices) &&
-          grouping.members >= fewestMembers && readsMatrix(goal, job, grouping) &&
+      const bool hasMatrix =
+          goal.head.contains(member)
+              ? grouping.members >= fewestMembers && readsMatrix(goal, job, grouping)
+              : (context.options.isEager || grouping.members >= fewestSummed) && writesMatrix(goal, job, grouping);
+      if (std::ranges::count_if(factors, usesMember) == 1 && arePlainIndices(job.indices) && hasMatrix &&
           (isLast || looksUp(context, job, grouping)))
         return grouping;
     }

@@ -301,6 +301,12 @@ private:
       state.cost += 2 * lookups;
     }
     state.cost += state.count * join.leafCost * (state.scatters && !join.isBoolean ? 2 : 1);
+    for (const auto& [indices, cost] : join.slices) {
+      double changes = 1;
+      for (const Binder& binder : state.binders)
+        changes = indices.contains(binder.index) ? binder.count : changes;
+      state.cost += cost * changes;
+    }
     if (join.isBoolean || context.repetitions == 1)
       return;
     // Another order is built once, but reaches the values through their positions each time.

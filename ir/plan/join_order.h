@@ -31,6 +31,8 @@ struct Join {
   Exprs headOrder;
   /// Of what is done for each combination, in probes.
   double leafCost = 1;
+  /// Indices that choose a large slice of an array, and the probes that it is worth to fetch another.
+  std::vector<std::pair<IndexSet, double>> slices;
 };
 
 struct JoinOrder {

@@ -88,7 +88,8 @@ public:
               .unknown = job.guard->free | head,
               .head = head,
               .headOrder = job.indices,
-              .leafCost = 4};
+              .leafCost = 4,
+              .slices = largeSlices()};
     Loops loops = findLoopsOfGroups(context, goal, job, modesIn(context.catalogue, {job.value, target}));
     job.value = substitute(job.value, loops.solved);
     restrictToBlocks(loops.dimensions);
@@ -121,6 +122,29 @@ private:
     writer.kernel.action = Kernel::Action::Decide;
     writer.kernel.nests.front().steps = {{.kind = Step::Kind::Test, .expr = never()}};
     return std::move(writer.kernel);
+  }
+
+  /// Those that relations choose from arrays which no near cache holds.
+  std::vector<std::pair<IndexSet, double>> largeSlices() const {
+    constexpr double nearBytes = 2e6;
+    constexpr double leastBytes = 8000;
+    constexpr double bytesInAProbe = 40;
+    IndexSet sparse;
+    for (const Expr& factor : factorsOf(job.guard))
+      sparse = isAtom(factor) && factor->free.size() > 1 ? sparse | factor->free : sparse;
+    std::vector<std::pair<IndexSet, double>> slices;
+    for (const Expr& factor : factorsOf(job.value)) {
+      if (!isRealAccess(factor) || !overlaps(factor->free, sparse))
+        continue;
+      const double realBytes = context.program.precision / 8.0;
+      double bytes = realBytes;
+      for (const Mode& mode : context.catalogue.layouts.at(factor->tensor).modes)
+        if (!overlaps(freeIndices(mode.select(factor->operands)), sparse | context.clocks))
+          bytes *= context.catalogue.elements(mode.relation);
+      if (bytes > leastBytes && context.catalogue.elements(factor->tensor) * realBytes > nearBytes)
+        slices.emplace_back(factor->free & sparse, bytes / bytesInAProbe);
+    }
+    return slices;
   }
 
   bool readsTarget() const {

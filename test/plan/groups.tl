@@ -16,8 +16,13 @@ Masked[r, y, i] = Full[r, y, i] step(3 - Weight[r, y] % 7)
 Again[y, j] = Masked[r, y, i] W[r, i, j]
 Miss[r, y, i] = abs(Message[r, y, i] - Masked[r, y, i]) + abs(Reply[y, r, i] - Masked[r, y, i])
 Lost[y, j] = abs(Gathered[y, j] - Again[y, j])
-Error = Miss[r, y, i] + Lost[y, j]
+Outer[r, i, j] = Message[r, y, i] X[y, j]
+Off[r, i, j] = abs(Outer[r, i, j] - sum[y](Masked[r, y, i] X[y, j]))
+Error = Miss[r, y, i] + Lost[y, j] + Off[r, i, j]
 Error?
 // CHECK: Error = 0
 // plan: for Gathered
 // plan: for rows {{.*}}(r, y){{.*}} at once
+// plan: for Outer
+// plan: nest 1
+// plan-NEXT: for rows {{.*}}(r, y)
