@@ -289,6 +289,11 @@ private:
       const Choice choice = choices[base];
       if (choice.lane == 0 && choice.rows != 0)
         addRows(choice, {2, 3, 4, 5, 6});
+      else if (choice.rows != 0 && choice.registersFor(choice.rows) == lengthOf(choice.rows))
+        addRows(choice, {2, 3, 4});
+    }
+    for (size_t base = 0, end = choices.size(); base < end; ++base) {
+      const Choice choice = choices[base];
       if (choice.lane != 0 && choice.rows != 0 &&
           std::ranges::any_of(level.reductions, [&](const Level& inner) { return canPack(inner, choice); }))
         choices.emplace_back(choice).packs = true;
