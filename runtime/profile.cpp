@@ -38,21 +38,17 @@ std::vector<Usage> usageOfKernels(const Session& session, std::vector<Usage>& st
   return kernels;
 }
 
-/// A line for each equation of the source, which may have become several kernels for several tensors.
+/// A line for each tensor that an equation of the source has become, such as its parts and its gradients.
 std::vector<Line> linesOfEquations(const Session& session, const std::vector<Usage>& kernels) {
   const Manifest& manifest = session.manifest;
   std::vector<uint64_t> found(manifest.tensors.size());
   for (size_t site = 0; site < kernels.size(); ++site)
     found[manifest.sites[site].tensor] += kernels[site].tuples;
-  struct Equation {
-    Usage usage;
-    std::vector<std::string_view> names;
-  };
-  std::map<std::string, Equation> byPlace;
+  std::map<std::string, Usage> byName;
   for (size_t site = 0; site < kernels.size(); ++site) {
     const Usage& kernel = kernels[site];
     const uint32_t tensor = manifest.sites[site].tensor;
-    auto& [usage, names] = byPlace[manifest.sites[site].place];
+    Usage& usage = byName[fmt::format("{} at {}", manifest.tensors[tensor].name, manifest.sites[site].place)];
     usage.time += kernel.time;
     usage.calls = std::max(usage.calls, kernel.calls);
     if (kernel.tuples != 0) {
@@ -61,14 +57,10 @@ std::vector<Line> linesOfEquations(const Session& session, const std::vector<Usa
       usage.tuples += uint64_t(std::llround(share * double(session.tensorUsage[tensor].tuples)));
       usage.bytes += uint64_t(share * double(session.tensorUsage[tensor].bytes));
     }
-    if (std::ranges::count(names, manifest.tensors[tensor].name) == 0)
-      names.emplace_back(manifest.tensors[tensor].name);
   }
   std::vector<Line> lines;
-  for (auto& [place, equation] : byPlace) {
-    std::ranges::sort(equation.names);
-    lines.push_back({equation.usage, fmt::format("{} at {}", fmt::join(equation.names, ", "), place)});
-  }
+  for (const auto& [name, usage] : byName)
+    lines.push_back({usage, name});
   return lines;
 }
 
