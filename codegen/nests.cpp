@@ -282,7 +282,7 @@ std::vector<Value*> Evaluator::reduce(const plan::Nest& nest, Reducer reducer, c
     reducing = outer;
   };
   const auto sweepExactly = [&] { sweep([&](Value* before) { return accumulate(reducer, before, nest.value); }); };
-  if (kernel->seeksNanApart && totals.size() % 2 == 0 && lanes > 1)
+  if (kernel->seeksNanApart && &nest == &kernel->nests.back() && totals.size() % 2 == 0 && lanes > 1)
     code.when(sweepPastNan(sweep, reducer, nest.value, type), sweepExactly, true);
   else
     sweepExactly();

@@ -47,6 +47,7 @@ void shareReduction(Kernel& kernel) {
 }
 
 void shareScatter(const Context& context, Kernel& kernel) {
+  // A recurrence reads the tensor that it writes, and a block has its thread to itself.
   if (kernel.action != Kernel::Action::Combine || kernel.sharing != runtime::Sharing::Never ||
       !context.blocks.empty() || !context.clocks.empty())
     return;

@@ -108,7 +108,7 @@ public:
     if (writing == Writing::First && reachesOnce && kernel.action == Kernel::Action::Combine)
       kernel.action = Kernel::Action::Assign;
     kernel.work = writer.tiling.cycles / 3 + 2 * progress.loops.order.cost;
-    if (!writer.tiling.packs && !readsTarget())
+    if (!writer.tiling.packs)
       shareScatter(context, kernel);
     constexpr double longEnough = 1e7;
     const bool repaysCompiling = !context.options.compileTimeCounts || kernel.work * context.repetitions > longEnough;
@@ -145,11 +145,6 @@ private:
         slices.emplace_back(factor->free & sparse, bytes / bytesInAProbe);
     }
     return slices;
-  }
-
-  bool readsTarget() const {
-    const auto isTarget = [&](const Expr& part) { return part.is(Op::Access) && part->tensor == job.target; };
-    return containsIf(job.guard, isTarget) || containsIf(job.value, isTarget);
   }
 
   std::span<const Binder> outerBinders() const { return std::span(progress.loops.order.binders).first(cut); }
