@@ -8,5 +8,6 @@ B[k: 50, j: 96] = k + j + sqrt(-(k == 49) (j == 90))
 Least[i, j] min= A[i, k] + B[k, j]
 Most[i, j] max= -A[i, k] - B[k, j]
 Spoilt = (Least[i, j] != Least[i, j]) + (Most[i, j] != Most[i, j])
-Wrong = (abs(Least[i, j] - i - j) > 0) + (abs(Most[i, j] + i + j) > 0)
+Off[i, j] = (abs(Least[i, j] - i - j) > 0) + (abs(Most[i, j] + i + j) > 0)
+Wrong = Off[i, j]
 Spoilt? Wrong?

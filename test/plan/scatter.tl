@@ -6,12 +6,12 @@
 // RUN: tlc run %s -F . -j 1 > one && tlc run %s -F . -j 2 > two && diff one two
 // RUN: FileCheck %s --match-full-lines < two
 // CHECK: MostUnits = 4200
-// CHECK: Spread = 300
+// CHECK: Spread = -700
 Line(o, part, quantity) = "lines.tsv"
 Units[part] = Line(o, part, quantity) quantity
 Thirds[part] = Line(o, part, quantity) quantity / 3
 Most[part] max= Line(o, part, quantity) (quantity - 10)
 Least[part] min= Line(o, part, quantity) (quantity + 10)
 MostUnits max= Units[part]
-Spread = Most[part] - Least[part] + 20
+Spread = Most[part] - Least[part]
 MostUnits? Spread? Thirds?
