@@ -52,7 +52,7 @@ public:
     const double saved = costOfTraffic(footprint / 2) - costOfTraffic(blockBytes);
     // Threads that share each kernel pass its results from cache to cache.
     double gain = shares < 2 ? -0.08 * work : -forkAndJoin - work * (std::fmod(shares, 2) + 0.1) / shares;
-    gain -= saved * sharedBytes;
+    gain -= saved * sharedBytes + work * idleShareOfLastBlock() / 2;
     for (const Member& member : region.members) {
       const Part& part = *member.part;
       double each = std::min(part.work, forkAndJoin) - blocks * callInBlock -
@@ -76,6 +76,12 @@ public:
 private:
   static bool isBlocked(const Member& member, const Touch& touch) {
     return std::ranges::count(touch.byMode, member.elements.back()) != 0;
+  }
+
+  /// A short last block leaves tiles part empty, and a thread idle.
+  double idleShareOfLastBlock() const {
+    const BlockAxis& axis = region.axes.back();
+    return 1 - context.catalogue.elements(axis.relation) / (blocksIn(context, {axis}) * double(axis.size));
   }
 
   /// What lacks the last axis is fetched, and perhaps packed, for the rows of each block.
@@ -174,12 +180,16 @@ void chooseBlockSize(const Context& context, Region& region) {
   const double length = std::min(context.catalogue.elements(region.axes.back().relation), 1e12);
   int64_t best = 1;
   region.gain = -HUGE_VAL;
-  for (size = leastSize(context, region); double(size) < length; size *= 2)
+  const int64_t least = leastSize(context, region);
+  for (int64_t most = least; double(most) < length; most *= 2) {
+    // As many blocks as that gives, but of even lengths.
+    size = least * int64_t(std::ceil(length / std::ceil(length / double(most)) / double(least)));
     if (const double gain = costs.gain();
         gain > region.gain && (!hasSteps || costs.widest / blocksIn(context, region.axes) < mostBytesForSteps)) {
       region.gain = gain;
       best = size;
     }
+  }
   size = best;
 }
 

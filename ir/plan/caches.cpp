@@ -137,10 +137,12 @@ private:
         isEager ? 2
                 : std::min(strided || isGroup ? longestPackedBlock : longestBlock, panelBytes / (width * realBytes));
     const bool isDeep = depth > 1.25 * deepest || isGroup;
+    const bool areRowsGroup = rows.front()->given > 0;
     const double mostRows =
-        isEager ? 4 : (strided ? packedRowsBytes : rowsBytes) / ((isDeep ? deepest : depth) * realBytes);
+        isEager ? 4
+                : (strided || areRowsGroup ? packedRowsBytes : rowsBytes) / ((isDeep ? deepest : depth) * realBytes);
     int64_t rowBlock = 0;
-    if (strided || (rowCount > 1.25 * mostRows && steps[lane].iterations > 1))
+    if (strided || ((areRowsGroup || rowCount > 1.25 * mostRows) && steps[lane].iterations > 1))
       rowBlock = addBlock(*rows.front(), std::min(mostRows, 4096.0) * lengthOf(*rows.front()) / rowCount).size;
     if (isDeep) {
       Step& longest = **std::ranges::max_element(summed, {}, [](const Step* step) { return lengthOf(*step); });
