@@ -1,6 +1,7 @@
 #include "ir/plan/print.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <sstream>
 

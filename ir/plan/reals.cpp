@@ -5,6 +5,7 @@
 #include "ir/plan/units.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
