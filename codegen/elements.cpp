@@ -86,17 +86,19 @@ Evaluator::Place Evaluator::placeOf(const Expr& access, bool isSlice) {
       return builder.CreateSub(position,
                                likeLanes(code.slot(code.shared.blocks.at(cut->name).slot, code.int64), position));
     };
+    const bool mayLeave = isSlice || (uint64_t(access->integer) >> mode & 1) != 0;
     Value* position = code.integer(0);
     if (isSlice && mode >= access->operands.size()) {
       // The slice starts at position 0 of the other modes.
     } else if (plan.program[relation].interval() == nullptr) {
-      position = positionIn(relation, indicesOf(mode), place);
+      Place unchecked;
+      position = positionIn(relation, indicesOf(mode), mayLeave ? place : unchecked);
       position = cut != nullptr ? inBlock(position) : position;
       if (!isContiguous && hasLanesIn(mode))
         position = builder.CreateAdd(likeLanes(position, laneNumbers(code.int64)), laneNumbers(code.int64));
     } else {
       const Expr index = indicesOf(mode).front();
-      if (isSlice || (uint64_t(access->integer) >> mode & 1) != 0) {
+      if (mayLeave) {
         Value* checked = positionInInterval(layout, mode, evaluate(index));
         Value* isInside = builder.CreateICmpULT(checked, likeLanes(lengthOfInterval(code, relation), checked));
         Value*& flags = hasLanes(index) ? place.lanes : place.exists;

@@ -162,7 +162,7 @@ private:
     }
   }
 
-  /// The expression with a test of each range that the facts do not ensure.
+  /// The expression with a test of each mode that the facts do not ensure.
   Expr checked(const Expr& expr, const Facts& facts) const {
     Node node = *mapParts(expr, [&](const Expr& operand) { return checked(operand, facts); });
     if (!isRealAccess(expr))
@@ -170,7 +170,6 @@ private:
     const std::vector<Mode>& modes = context.catalogue.layouts.at(expr->tensor).modes;
     for (size_t position = 0; position < modes.size(); ++position)
       if (const Mode& mode = modes[position];
-          context.program[mode.relation].interval() != nullptr &&
           !facts.implies(context.catalogue.presenceAt(mode.relation, mode.select(expr->operands))))
         node.integer |= int64_t(uint64_t{1} << position);
     return Expr(std::move(node));

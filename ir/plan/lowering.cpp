@@ -51,7 +51,7 @@ Expr KernelWriter::element(const Expr& access, const Scope& scope) {
     const Mode& mode = layout.modes[position];
     if (context.program[mode.relation].interval() == nullptr)
       context.number(mode.relation);
-    else if (!scope.ensured->implies(context.catalogue.presenceAt(mode.relation, mode.select(access->operands))))
+    if (!scope.ensured->implies(context.catalogue.presenceAt(mode.relation, mode.select(access->operands))))
       node.integer |= int64_t(uint64_t{1} << position);
   }
   return Expr(std::move(node));

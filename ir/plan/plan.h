@@ -4,7 +4,7 @@
 // Expressions in a kernel are those of the equations, with these changes:
 // - An `Access` to a relation asks whether a trie has a tuple that starts with its operands, which are in the trie's
 //   order. Its `integer` is a position in `Plan::tries`.
-// - An `Access` to reals is 0 outside the tensor's modes. Its `integer` has a bit for each interval that it may leave.
+// - An `Access` to reals is 0 outside the tensor's modes. Its `integer` has a bit for each mode that it may leave.
 // - A `Reduce` or an `Exists` stands for the nest `integer` of its kernel, and its operands only list the indices that
 //   it uses. With nothing to reduce, the result is the reducer's identity.
 // - A product of reals is 0 unless the conditions among its factors hold.
