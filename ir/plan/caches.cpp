@@ -128,11 +128,11 @@ private:
         summed.push_back(&step);
         depth *= lengthOf(step);
       }
-    const std::optional<Expr> strided = stridedOperand(depth);
-    const double width = steps[lane].tile.width();
-    const bool isEager = context.options.isEager;
     // One group of a relation may be far longer than the usual one.
     const bool isGroup = summed.front()->given > 0;
+    const std::optional<Expr> strided = stridedOperand(isGroup ? HUGE_VAL : depth);
+    const double width = steps[lane].tile.width();
+    const bool isEager = context.options.isEager;
     const double deepest =
         isEager ? 2
                 : std::min(strided || isGroup ? longestPackedBlock : longestBlock, panelBytes / (width * realBytes));

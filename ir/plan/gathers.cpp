@@ -77,6 +77,12 @@ void addPrefetch(const Context& context, Step& step, const IndexSet& jumping, co
     step.prefetches.push_back(prefetch);
 }
 
+bool isPacked(const Kernel& kernel, const Expr& access) {
+  return std::ranges::any_of(kernel.nests.front().steps, [&](const Step& step) {
+    return step.kind == Step::Kind::Pack && containsIf(step.expr, [&](const Expr& part) { return part == access; });
+  });
+}
+
 void addPrefetches(const Context& context, const Kernel& kernel, Nest& nest) {
   for (size_t position = 0; position < nest.steps.size(); ++position) {
     Step& step = nest.steps[position];
@@ -86,7 +92,7 @@ void addPrefetches(const Context& context, const Kernel& kernel, Nest& nest) {
     const std::function<void(const Expr&)> note = [&](const Expr& part) {
       if (part.is(Op::Reduce))
         visit(kernel.nests[size_t(part->integer)], 0, note);
-      else if (isRealAccess(part))
+      else if (isRealAccess(part) && !isPacked(kernel, part))
         addPrefetch(context, step, jumping, part);
     };
     visit(nest, position + 1, note);
