@@ -37,7 +37,8 @@ void readGridOf(const std::string& path, const FileSpec& spec, const ArrayReques
   const size_t columns = layout.picks.size();
   std::vector<Real> values;
   size_t lineAfterLast = 0;
-  forEachPiece(input, layout, request.precision, request.resources, [&](const Piece& piece) {
+  std::vector<std::vector<Real>> valuesOfSlot(slotCount(request.resources.threads));
+  const auto read = [&](const Piece& piece) {
     RecordReader& records = piece.records;
     std::vector<Real> some;
     // Whether a row follows an empty one depends on the piece before.
@@ -53,11 +54,14 @@ void readGridOf(const std::string& path, const FileSpec& spec, const ArrayReques
       for (const size_t pick : layout.picks)
         some.push_back(Real(piece.numbers.real({records.cells()[pick], records.line(), pick})));
     }
-    piece.awaitTurn();
+    valuesOfSlot[piece.slot] = std::move(some);
+  };
+  forEachPiece(input, layout, request.precision, request.resources, read, [&](size_t slot, double wholeOverPart) {
+    const std::vector<Real>& some = valuesOfSlot[slot];
     const size_t count = values.size() + some.size();
     checkFits(path, spec.tensorName, 2 * count * sizeof(Real), request.resources.memory);
     if (count > values.capacity())
-      reserveToFill(values, expectedCapacity(count, piece.wholeOverPart));
+      reserveToFill(values, expectedCapacity(count, wholeOverPart));
     values.insert(values.end(), some.begin(), some.end());
   });
   const size_t rows = columns == 0 ? 0 : values.size() / columns;

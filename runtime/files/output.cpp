@@ -4,11 +4,14 @@
 #include "runtime/files/parallel.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tl::files {
 namespace {
 
-constexpr size_t usualCapacity = 1 << 19;
+constexpr size_t usualCapacity = 1 << 20;
+/// A piece that outgrows its buffer has to wait for its turn, so most are well below that.
+constexpr size_t usualPieceSize = usualCapacity / 4;
 
 } // namespace
 
@@ -22,43 +25,46 @@ void Output::write(std::string_view bytes) {
 }
 
 void Output::writeItems(size_t count, const std::function<void(Output&, size_t, size_t)>& writeSome) {
-  const size_t workers = std::min(workerCount(threads), rangeCount(threads, count));
-  if (workers == 1) {
+  if (workerCount(threads) == 1 || rangeCount(threads, count) == 1) {
     writeSome(*this, 0, count);
     return;
   }
   flush();
   struct alignas(128) Writer {
     std::optional<Output> output;
+    /// Null once it is the piece's turn.
     const AwaitTurn* awaitTurn = nullptr;
     size_t begin = 0;
     size_t end = 0;
     size_t bytes = 0;
   };
-  std::vector<Writer> writers(workers);
+  std::vector<Writer> writers(slotCount(threads));
   for (Writer& writer : writers)
     writer.output.emplace([this, &writer](std::string_view bytes) {
-      (*writer.awaitTurn)();
+      if (writer.awaitTurn)
+        (*writer.awaitTurn)();
       writer.bytes += bytes.size();
       sink(bytes);
     });
   size_t next = 0;
-  const auto take = [&](size_t worker) {
-    // A piece that fits the buffer need not wait for its turn until it is done.
-    Writer& writer = writers[worker];
-    const size_t fitting =
-        writer.bytes == 0 ? 256 : (writer.end - writer.begin) * (usualCapacity * 3 / 4) / writer.bytes;
-    writer.bytes = 0;
+  // One piece says little of the next: `writeSome` may round its range to larger units.
+  size_t itemsSeen = 0;
+  size_t bytesSeen = 0;
+  const auto take = [&](size_t slot) {
+    Writer& writer = writers[slot];
+    itemsSeen += writer.end - writer.begin;
+    bytesSeen += std::exchange(writer.bytes, 0);
     writer.begin = next;
-    writer.end = next = std::min(count, next + fitting + 1);
+    writer.end = next = std::min(count, next + 1 + (bytesSeen == 0 ? 256 : itemsSeen * usualPieceSize / bytesSeen));
     return writer.begin < count;
   };
-  workInOrder(threads, workers, take, [&](size_t worker, const AwaitTurn& awaitTurn) {
-    Writer& writer = writers[worker];
+  const auto work = [&](size_t slot, const AwaitTurn& awaitTurn) {
+    Writer& writer = writers[slot];
     writer.awaitTurn = &awaitTurn;
     writeSome(*writer.output, writer.begin, writer.end);
-    writer.output->flush();
-  });
+    writer.awaitTurn = nullptr;
+  };
+  workInOrder(threads, writers.size(), {take, work, [&](size_t slot) { writers[slot].output->flush(); }});
 }
 
 void Output::flush() {

@@ -16,15 +16,25 @@ void forEachRange(ThreadPool* threads, size_t rows, const std::function<void(siz
 /// Calls `body` with each number below `count`.
 void forEachPart(ThreadPool* threads, size_t count, const std::function<void(size_t)>& body);
 
-/// How many workers `workInOrder` can keep busy.
+/// How many threads one file can keep busy.
 size_t workerCount(const ThreadPool* threads);
+/// Enough that a thread which is ahead need not wait for the others.
+size_t slotCount(const ThreadPool* threads);
 
-/// Returns once all earlier pieces are done. What a piece does after that is in the file's order, and alone.
+/// Returns once all earlier pieces are finished. What a piece does after that is in order, and alone.
 using AwaitTurn = std::function<void()>;
 
-/// Each worker takes a piece, one at a time, and works on it beside the others, until `take` finds none. Of several
-/// exceptions, that of the earliest piece is thrown.
-void workInOrder(ThreadPool* threads, size_t workers, const std::function<bool(size_t worker)>& take,
-                 const std::function<void(size_t worker, const AwaitTurn&)>& work);
+/// What is done with each piece of a stream. A piece has its slot, a number, to itself through all three.
+struct Stages {
+  /// One at a time. False if there are no more.
+  std::function<bool(size_t slot)> take;
+  /// Side by side.
+  std::function<void(size_t slot, const AwaitTurn&)> work;
+  /// One at a time, in the order in which they were taken, on any thread.
+  std::function<void(size_t slot)> finish;
+};
+
+/// Of several exceptions, that of the earliest piece is thrown.
+void workInOrder(ThreadPool* threads, size_t slots, const Stages& stages);
 
 } // namespace tl::files

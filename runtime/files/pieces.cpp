@@ -7,6 +7,7 @@ struct alignas(128) Reader {
   NumberReader numbers;
   /// Padded as a block is.
   std::string text;
+  std::optional<RecordReader> records;
   size_t firstLine = 0;
   double wholeOverPart = 1;
 };
@@ -14,13 +15,13 @@ struct alignas(128) Reader {
 } // namespace
 
 void forEachPiece(TextInput& input, const Layout& layout, int precision, const Resources& resources,
-                  const std::function<void(const Piece&)>& read) {
+                  const std::function<void(const Piece&)>& read, const std::function<void(size_t, double)>& add) {
   // Which decimal mark is right depends on all the rows before.
-  const size_t workers = input.isLastBlock() || layout.dialect.hasDecimalCommas() ? 1 : workerCount(resources.threads);
-  std::vector readers(workers, Reader{layout.numberReader(input.path(), precision)});
+  const size_t slots = input.isLastBlock() || layout.dialect.hasDecimalCommas() ? 1 : slotCount(resources.threads);
+  std::vector readers(slots, Reader{layout.numberReader(input.path(), precision)});
   size_t line = 1;
-  const auto take = [&](size_t worker) {
-    Reader& reader = readers[worker];
+  const auto take = [&](size_t slot) {
+    Reader& reader = readers[slot];
     reader.text.clear();
     reader.firstLine = line;
     for (bool inQuotes = false; line == 1 ? !input.block().empty() : input.advance(line);) {
@@ -37,14 +38,15 @@ void forEachPiece(TextInput& input, const Layout& layout, int precision, const R
     reader.text.append(blockPadding, '\0');
     return line > reader.firstLine;
   };
-  workInOrder(resources.threads, workers, take, [&](size_t worker, const AwaitTurn& awaitTurn) {
-    Reader& reader = readers[worker];
+  const auto work = [&](size_t slot, const AwaitTurn& awaitTurn) {
+    Reader& reader = readers[slot];
     const std::string_view text(reader.text.data(), reader.text.size() - blockPadding);
-    RecordReader records(input.path(), text, layout.dialect, reader.firstLine);
+    RecordReader& records = reader.records.emplace(input.path(), text, layout.dialect, reader.firstLine);
     if (reader.firstLine == 1)
       layout.skipToData(records);
-    read({records, reader.numbers, worker, awaitTurn, reader.wholeOverPart});
-  });
+    read({records, reader.numbers, slot, awaitTurn});
+  };
+  workInOrder(resources.threads, slots, {take, work, [&](size_t slot) { add(slot, readers[slot].wholeOverPart); }});
   readers[0].numbers.finish();
 }
 

@@ -10,15 +10,16 @@ namespace tl::files {
 struct Piece {
   RecordReader& records;
   NumberReader& numbers;
-  /// Below `workerCount`. No two pieces are read by the same one at once.
-  size_t worker;
+  /// Below `slotCount`. No other piece has it until this one has been added.
+  size_t slot;
   const AwaitTurn& awaitTurn;
-  /// About how many times as long the file is as its part up to the end of this piece.
-  double wholeOverPart;
 };
 
-/// Gives `read` each piece, from the input's present block to its end.
-void forEachPiece(TextInput& input, const Layout& layout, int precision, const Resources& resources,
-                  const std::function<void(const Piece&)>& read);
+/// Gives `read` each piece, from the input's present block to its end, on any thread. Then `add` gets the pieces in
+/// order, while their cells last, with about how many times as long the file is as its part up to their end.
+void forEachPiece(
+    TextInput& input, const Layout& layout, int precision, const Resources& resources,
+    const std::function<void(const Piece&)>& read,
+    const std::function<void(size_t slot, double wholeOverPart)>& add = [](size_t, double) {});
 
 } // namespace tl::files

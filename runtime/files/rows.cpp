@@ -149,14 +149,13 @@ void readRows(const std::string& path, const FileSpec& spec, Table& table, const
   TextInput input(path, resources);
   const Layout layout = layoutOfRows(input, spec, columnNames(path, spec, rank, table.hasValues), kinds);
   TableBuilder builder(input, spec, table, resources);
-  std::vector<Batch> batches(workerCount(resources.threads));
-  forEachPiece(input, layout, table.precision, resources, [&](const Piece& piece) {
-    batches[piece.worker].read(path, layout, kinds, piece);
-    piece.awaitTurn();
+  std::vector<Batch> batches(slotCount(resources.threads));
+  const auto read = [&](const Piece& piece) { batches[piece.slot].read(path, layout, kinds, piece); };
+  forEachPiece(input, layout, table.precision, resources, read, [&](size_t slot, double wholeOverPart) {
     const bool handsOver = takeRows && !table.hasValues;
-    batches[piece.worker].addTo(table, builder, handsOver ? 1 : piece.wholeOverPart);
+    batches[slot].addTo(table, builder, handsOver ? 1 : wholeOverPart);
     if (handsOver) {
-      takeRows(table, piece.wholeOverPart);
+      takeRows(table, wholeOverPart);
       table.rowCount = 0;
       for (Column& column : table.columns)
         column.cells.clear();
