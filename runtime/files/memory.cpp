@@ -31,11 +31,15 @@ void prepareToFill(void* start, size_t size) {
 size_t expectedCapacity(size_t count, double wholeOverPart) {
   constexpr size_t enoughToJudgeBy = 1024;
   constexpr double margin = 1.03;
-  // The first rows may be much shorter than the rest, so they are trusted only so far.
-  constexpr double mostGrowth = 32;
   if (count < enoughToJudgeBy)
     return enoughToJudgeBy;
-  return size_t(double(count) * std::clamp(margin * wholeOverPart, 1.5, mostGrowth));
+  // The first rows may be much shorter than the rest, so they are trusted only so far. The last step is a long one,
+  // which leaves little to copy.
+  constexpr double mostGrowth = 32;
+  double growth = margin * wholeOverPart;
+  while (growth > mostGrowth)
+    growth /= mostGrowth / 2;
+  return size_t(double(count) * std::max(growth, 1.5));
 }
 
 } // namespace tl::files

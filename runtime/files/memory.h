@@ -12,15 +12,20 @@ void checkFits(std::string_view path, std::string_view tensor, size_t bytes, siz
 /// Says that fresh memory is about to be filled. A fault for each small page would cost more than parsing does.
 void prepareToFill(void* start, size_t size);
 
+/// A copy that is about to be filled up to `count` items.
 template <class T>
-void reserveToFill(std::vector<T>& items, size_t count) {
-  if (count <= items.capacity())
-    return;
+std::vector<T> withCapacity(const std::vector<T>& items, size_t count) {
   std::vector<T> larger;
   larger.reserve(count);
   prepareToFill(larger.data(), count * sizeof(T));
   larger.assign(items.begin(), items.end());
-  items.swap(larger);
+  return larger;
+}
+
+template <class T>
+void reserveToFill(std::vector<T>& items, size_t count) {
+  if (count > items.capacity())
+    items = withCapacity(items, count);
 }
 
 template <class T>

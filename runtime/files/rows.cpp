@@ -62,10 +62,12 @@ KeyStyle startRows(Output& output, const std::string& path, const FileSpec& spec
          "remove it, or write \"\" for the empty symbol");
 }
 
-/// The rows of one piece, until it is their turn to join the table. Symbols get their ids only then, in the file's
-/// order.
+/// The rows of one piece, until it is their turn to join the table. New symbols get their ids only then, in the
+/// file's order.
 class alignas(128) Batch {
 public:
+  explicit Batch(SymbolTable* symbols) : symbols(symbols) {}
+
   void read(std::string_view path, const Layout& layout, std::span<const CellKind> kinds, const Piece& piece) {
     keys.clear();
     integers.clear();
@@ -93,15 +95,17 @@ public:
         piece.numbers.refuse({cells[0], records.line(), 0},
                              "is not `()`, the only row that a relation with no indices has");
     }
+    ids.resize(keys.size());
+    if (symbols)
+      symbols->lookUp(keys, ids.data());
   }
 
   void addTo(Table& table, TableBuilder& builder, double wholeOverPart) {
     if (lines.empty())
       return;
     builder.makeRoom(lines.size(), wholeOverPart);
-    ids.resize(keys.size());
-    if (!keys.empty())
-      std::ranges::find_if(table.columns, &Column::symbols)->symbols->intern(keys, ids.data());
+    if (symbols)
+      symbols->internRest(keys, ids.data());
     size_t symbolAxis = 0;
     size_t integerAxis = 0;
     for (Column& column : table.columns) {
@@ -127,6 +131,7 @@ private:
       out[row] = cells[row * width + axis];
   }
 
+  SymbolTable* symbols;
   // Each holds row after row.
   std::vector<SymbolTable::Key> keys;
   std::vector<uint32_t> ids;
@@ -149,7 +154,7 @@ void readRows(const std::string& path, const FileSpec& spec, Table& table, const
   TextInput input(path, resources);
   const Layout layout = layoutOfRows(input, spec, columnNames(path, spec, rank, table.hasValues), kinds);
   TableBuilder builder(input, spec, table, resources);
-  std::vector<Batch> batches(slotCount(resources.threads));
+  std::vector<Batch> batches(slotCount(resources.threads), Batch(symbolsOf(table)));
   const auto read = [&](const Piece& piece) { batches[piece.slot].read(path, layout, kinds, piece); };
   forEachPiece(input, layout, table.precision, resources, read, [&](size_t slot, double wholeOverPart) {
     const bool handsOver = takeRows && !table.hasValues;

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <mutex>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -15,7 +17,9 @@ namespace {
 constexpr size_t numeralsAlwaysIndexed = 1 << 19;
 constexpr size_t indexedNumeralsPerSymbol = 16;
 constexpr size_t smallestBlock = 1 << 10;
-constexpr size_t largestBlock = 1 << 18;
+constexpr size_t usualBlock = 1 << 18;
+/// Texts are read at random, so many of them go on huge pages.
+constexpr size_t largeBlock = 1 << 24;
 
 [[noreturn]] void refuseSize() {
   throw Fault("error: the limit is 4,294,967,295 different symbols, each of at most as many bytes");
@@ -30,45 +34,83 @@ uint32_t SymbolTable::hashOf(std::string_view text) {
 }
 
 size_t SymbolTable::bytes() const {
-  return blockBytes + entries.size() * sizeof(entries[0]) + idOfNumeral.size() * sizeof(uint32_t) +
+  return textBytes + entries.size() * sizeof(entries[0]) + idOfNumeral.size() * sizeof(uint32_t) +
          slots.size() * sizeof(Slot);
 }
 
-uint32_t SymbolTable::likelyId(const Key& key) const {
-  const size_t mask = slots.size() - 1;
-  size_t at = key.code & mask;
-  while (slots[at].hash != key.code && slots[at].id != noId)
-    at = (at + 1) & mask;
-  return slots[at].id;
+template <class T>
+void SymbolTable::replace(std::vector<T>& items, std::vector<T> larger) {
+  const std::scoped_lock<std::shared_mutex> lock(growing);
+  items.swap(larger);
 }
 
 /// A text is found through its slot, its entry and its bytes. Each is fetched for a whole batch before the next.
-void SymbolTable::intern(std::span<const Key> keys, uint32_t* ids) {
+void SymbolTable::lookUp(std::span<const Key> keys, uint32_t* ids) const {
+  const std::shared_lock<std::shared_mutex> lock(growing);
+  // Copies, since the thread that interns keeps changing the members beside these.
+  const std::span<uint32_t> numerals(idOfNumeral);
+  const std::span<Slot> table(slots);
+  const char* const* entryOf = entries.data();
+  const size_t mask = table.size() - 1;
+  const auto likelyId = [&](uint32_t hash) {
+    for (size_t at = hash & mask;; at = (at + 1) & mask)
+      if (const Slot slot = std::atomic_ref(table[at]).load(std::memory_order_acquire);
+          slot.hash == hash || slot.id == noId)
+        return slot.id;
+  };
   constexpr size_t batchSize = 64;
-  for (size_t done = 0; done < keys.size(); done += batchSize, ids += batchSize) {
-    const std::span batch = keys.subspan(done, std::min(batchSize, keys.size() - done));
-    std::array<uint8_t, batchSize> hashed{};
+  std::array<size_t, batchSize> places{};
+  for (size_t next = 0; next < keys.size();) {
     size_t count = 0;
-    for (size_t i = 0; i < batch.size(); ++i) {
-      ids[i] = noId;
-      if (batch[i].code < idOfNumeral.size()) {
-        ids[i] = idOfNumeral[batch[i].code];
-      } else if (!batch[i].isNumeral() && !slots.empty()) {
-        __builtin_prefetch(&slots[batch[i].code & (slots.size() - 1)]);
-        hashed[count++] = uint8_t(i);
+    for (; next < keys.size() && count < batchSize; ++next) {
+      const Key& key = keys[next];
+      if (key.code < numerals.size()) {
+        ids[next] = std::atomic_ref(numerals[key.code]).load(std::memory_order_relaxed);
+      } else if (table.empty()) {
+        ids[next] = noId;
+      } else {
+        // The hash waits here for the next loop.
+        ids[next] = key.isNumeral() ? hashOf(key.text()) : key.code;
+        __builtin_prefetch(&table[ids[next] & mask]);
+        places[count++] = next;
       }
     }
-    for (const size_t i : std::span(hashed).first(count))
-      if ((ids[i] = likelyId(batch[i])) != noId)
-        __builtin_prefetch(&entries[ids[i]]);
-    for (const size_t i : std::span(hashed).first(count))
-      if (ids[i] != noId) {
-        __builtin_prefetch(entries[ids[i]]);
-        __builtin_prefetch(entries[ids[i]] + sizeof(uint32_t) + batch[i].size);
-      }
-    for (size_t i = 0; i < batch.size(); ++i)
-      if (ids[i] == noId || (!batch[i].isNumeral() && text(ids[i]) != batch[i].text()))
-        ids[i] = intern(batch[i]);
+    size_t found = 0;
+    for (const size_t i : std::span(places).first(count)) {
+      ids[i] = likelyId(ids[i]);
+      places[found] = i;
+      found += ids[i] != noId;
+    }
+    const std::span likely = std::span(places).first(found);
+    for (const size_t i : likely)
+      __builtin_prefetch(entryOf + ids[i]);
+    for (const size_t i : likely) {
+      __builtin_prefetch(entryOf[ids[i]]);
+      __builtin_prefetch(entryOf[ids[i]] + sizeof(uint32_t) + keys[i].size);
+    }
+    for (const size_t i : likely)
+      if (textAt(entryOf[ids[i]]) != keys[i].text())
+        ids[i] = noId;
+  }
+}
+
+void SymbolTable::internRest(std::span<const Key> keys, uint32_t* ids) {
+  constexpr size_t batchSize = 32;
+  std::array<size_t, batchSize> places{};
+  for (size_t next = 0; next < keys.size();) {
+    size_t count = 0;
+    for (; next < keys.size() && count < batchSize; ++next) {
+      places[count] = next;
+      count += ids[next] == noId;
+    }
+    const std::span missing = std::span(places).first(count);
+    for (const size_t i : missing)
+      if (keys[i].code < idOfNumeral.size())
+        __builtin_prefetch(&idOfNumeral[keys[i].code], 1);
+      else if (!slots.empty())
+        __builtin_prefetch(&slots[keys[i].code & (slots.size() - 1)], 1);
+    for (const size_t i : missing)
+      ids[i] = intern(keys[i]);
   }
 }
 
@@ -82,7 +124,7 @@ std::optional<uint32_t> SymbolTable::find(std::string_view text) const {
 uint32_t SymbolTable::findOrAdd(const Key& key) {
   if (!key.isNumeral())
     return internHashed(key.text(), key.code);
-  if (key.code < numeralsAlwaysIndexed + indexedNumeralsPerSymbol * entries.size())
+  if (key.code < std::max(idOfNumeral.size(), numeralsAlwaysIndexed + indexedNumeralsPerSymbol * entries.size()))
     return internNumeral(key.text(), key.code);
   leastHashedNumeral = std::min(leastHashedNumeral, key.code);
   return internHashed(key.text(), hashOf(key.text()));
@@ -90,11 +132,14 @@ uint32_t SymbolTable::findOrAdd(const Key& key) {
 
 uint32_t SymbolTable::internNumeral(std::string_view text, uint32_t numeral) {
   if (numeral >= idOfNumeral.size()) {
-    reserveToFill(idOfNumeral, std::bit_ceil(numeral + 1));
-    idOfNumeral.resize(std::bit_ceil(numeral + 1), noId);
+    std::vector<uint32_t> larger = withCapacity(idOfNumeral, std::bit_ceil(numeral + 1));
+    larger.resize(std::bit_ceil(numeral + 1), noId);
+    replace(idOfNumeral, std::move(larger));
   }
   const uint32_t known = numeral >= leastHashedNumeral ? findHashed(text) : noId;
-  return idOfNumeral[numeral] = known == noId ? add(text) : known;
+  const uint32_t id = known == noId ? add(text) : known;
+  std::atomic_ref(idOfNumeral[numeral]).store(id, std::memory_order_relaxed);
+  return id;
 }
 
 uint32_t SymbolTable::internHashed(std::string_view text, uint32_t hash) {
@@ -102,7 +147,7 @@ uint32_t SymbolTable::internHashed(std::string_view text, uint32_t hash) {
     growSlots();
   Slot& slot = slots[slotOf(text, hash)];
   if (slot.id == noId) {
-    slot = {hash, add(text)};
+    std::atomic_ref(slot).store({hash, add(text)}, std::memory_order_release);
     ++hashedCount;
   }
   return slot.id;
@@ -131,7 +176,7 @@ void SymbolTable::growSlots() {
       at = (at + 1) & mask;
     grown[at] = slot;
   }
-  slots = std::move(grown);
+  replace(slots, std::move(grown));
 }
 
 uint32_t SymbolTable::add(std::string_view text) {
@@ -140,19 +185,20 @@ uint32_t SymbolTable::add(std::string_view text) {
   const auto length = uint32_t(text.size());
   const size_t needed = sizeof length + length;
   if (blockUsed + needed > blockSize) {
-    const size_t size = std::max(needed, std::clamp(2 * blockSize, smallestBlock, largestBlock));
+    const size_t size = std::max(
+        needed, textBytes < largeBlock / 4 ? std::clamp(2 * blockSize, smallestBlock, usualBlock) : largeBlock);
     blocks.push_back(std::make_unique_for_overwrite<char[]>(size));
     prepareToFill(blocks.back().get(), size);
     blockSize = size;
     blockUsed = 0;
-    blockBytes += size;
   }
   char* entry = blocks.back().get() + blockUsed;
   blockUsed += needed;
+  textBytes += needed;
   std::memcpy(entry, &length, sizeof length);
   text.copy(entry + sizeof length, length);
   if (entries.size() == entries.capacity())
-    reserveToFill(entries, 2 * entries.size());
+    replace(entries, withCapacity(entries, 2 * entries.size() + 16));
   entries.push_back(entry);
   return size() - 1;
 }

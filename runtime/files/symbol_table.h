@@ -5,13 +5,16 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <shared_mutex>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
 namespace tl::files {
 
-/// Dense ids for texts, in the order first seen. An empty table owns no memory. Only `intern` needs a lock.
+/// Dense ids for texts, in the order first seen. An empty table owns no memory.
+/// While one thread interns, others may only call `lookUp`.
 class SymbolTable {
 public:
   /// A text, with all that can be worked out without the table.
@@ -34,15 +37,16 @@ public:
   };
 
   uint32_t intern(std::string_view text) { return intern(Key(text)); }
-  /// The same as one by one, but the waits for memory overlap.
-  void intern(std::span<const Key> keys, uint32_t* ids);
+
+  // These two in turn give the same as `intern` on each key, but their waits for memory overlap.
+  /// Finds most of the keys that have an id.
+  void lookUp(std::span<const Key> keys, uint32_t* ids) const;
+  void internRest(std::span<const Key> keys, uint32_t* ids);
 
   std::optional<uint32_t> find(std::string_view text) const;
 
   /// Stays in place as long as the table lives, even if the table is moved.
-  std::string_view text(uint32_t id) const {
-    return {entries[id] + sizeof(uint32_t), loadUnaligned<uint32_t>(entries[id])};
-  }
+  std::string_view text(uint32_t id) const { return textAt(entries[id]); }
 
   uint32_t size() const { return uint32_t(entries.size()); }
   /// The memory that it holds.
@@ -52,18 +56,27 @@ private:
   static constexpr uint32_t noId = UINT32_MAX;
   static constexpr uint32_t leastHash = uint32_t{1} << 31;
 
-  struct Slot {
+  struct alignas(uint64_t) Slot {
     uint32_t hash = 0;
     uint32_t id = noId;
   };
 
+  /// A table that is moved is not in use, so its lock stays behind.
+  struct Lock : std::shared_mutex {
+    Lock() = default;
+    Lock(Lock&&) noexcept : Lock() {}
+    Lock& operator=(Lock&&) noexcept { return *this; }
+  };
+
   static uint32_t hashOf(std::string_view text);
+  static std::string_view textAt(const char* entry) {
+    return {entry + sizeof(uint32_t), loadUnaligned<uint32_t>(entry)};
+  }
 
   uint32_t intern(const Key& key) {
     return key.code < idOfNumeral.size() && idOfNumeral[key.code] != noId ? idOfNumeral[key.code] : findOrAdd(key);
   }
 
-  uint32_t likelyId(const Key& key) const;
   uint32_t findOrAdd(const Key& key);
   uint32_t internNumeral(std::string_view text, uint32_t numeral);
   uint32_t internHashed(std::string_view text, uint32_t hash);
@@ -71,20 +84,25 @@ private:
   size_t slotOf(std::string_view text, uint32_t hash) const;
   void growSlots();
   uint32_t add(std::string_view text);
+  template <class T>
+  void replace(std::vector<T>& items, std::vector<T> larger);
+
+  /// Shared by those who look up, and held alone only to replace an array with a larger one.
+  mutable Lock growing;
 
   /// Each points at a length and then the text, in one of `blocks`.
   std::vector<const char*> entries;
   std::vector<std::unique_ptr<char[]>> blocks;
   size_t blockSize = 0;
   size_t blockUsed = 0;
-  size_t blockBytes = 0;
+  size_t textBytes = 0;
 
   /// The nodes of a graph are mostly small numerals, which need no hashing and keep the file's locality.
-  std::vector<uint32_t> idOfNumeral;
+  mutable std::vector<uint32_t> idOfNumeral;
   /// Numerals from here up may be in `slots`, having come when `idOfNumeral` would have been too sparse for them.
   uint32_t leastHashedNumeral = notShortNumeral;
 
-  std::vector<Slot> slots;
+  mutable std::vector<Slot> slots;
   size_t hashedCount = 0;
 };
 

@@ -53,8 +53,8 @@ TableBuilder::TableBuilder(const TextInput& input, const FileSpec& spec, Table& 
     : input(input), spec(spec), table(table), memory(resources.memory), earlierSymbolBytes(symbolBytes()) {}
 
 size_t TableBuilder::symbolBytes() const {
-  const auto column = std::ranges::find_if(table.columns, &Column::symbols);
-  return column == table.columns.end() ? 0 : column->symbols->bytes();
+  const SymbolTable* symbols = symbolsOf(table);
+  return symbols ? symbols->bytes() : 0;
 }
 
 void TableBuilder::makeRoom(size_t rows, double wholeOverPart) {
@@ -105,6 +105,11 @@ void mergeRepeats(Table& table, Repeats repeats, const std::function<void(size_t
   });
   if (mergedCount > 0)
     table.eraseRows(merged);
+}
+
+SymbolTable* symbolsOf(const Table& table) {
+  const auto column = std::ranges::find_if(table.columns, &Column::symbols);
+  return column == table.columns.end() ? nullptr : column->symbols;
 }
 
 void appendInteger(Column& column, int64_t number) {

@@ -62,6 +62,9 @@ private:
 /// Leaves one row for each key of a real tensor. `refuse`, which throws, gets the first repeat if none is allowed.
 void mergeRepeats(Table& table, Repeats repeats, const std::function<void(size_t first, size_t later)>& refuse);
 
+/// Those that its columns share, if any holds symbols.
+SymbolTable* symbolsOf(const Table& table);
+
 /// Adds an integer, which on an axis of symbols is the symbol with its digits.
 void appendInteger(Column& column, int64_t number);
 
