@@ -3,6 +3,7 @@
 #include "runtime/fault.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstring>
@@ -22,6 +23,10 @@ files::Table emptyTable(Session& session, const Sink& sink) {
   return table;
 }
 
+int64_t cellOf(const Session& session, const files::Column& column, storage::Id id) {
+  return column.symbols != nullptr ? int64_t{id} : session.integers.valueOf(id);
+}
+
 files::ArrayView viewOf(Session& session, const Sink& sink) {
   files::ArrayView array{.values = session.values[sink.tensor].data,
                          .precision = session.manifest.precision,
@@ -38,9 +43,8 @@ files::ArrayView viewOf(Session& session, const Sink& sink) {
     }
     const storage::Row& keys = session.workers.front().tries[range.built.front()]->root;
     array.shape.push_back(keys.count);
-    storage::forEachKey(keys, [&](storage::Id id) {
-      array.labels[axis].cells.push_back(sink.columnIsSymbol[axis] ? id : session.integers.valueOf(id));
-    });
+    storage::forEachKey(
+        keys, [&](storage::Id id) { array.labels[axis].cells.push_back(cellOf(session, array.labels[axis], id)); });
   }
   return array;
 }
@@ -69,8 +73,7 @@ files::Table listStored(Session& session, const Sink& sink) {
       addColumn(length, [&](size_t position) { return session.slots[firstSlot(mode)] + int64_t(position); });
     for (size_t level = 0; trie != nullptr && level < trie->arity; ++level)
       addColumn(length, [&](size_t position) {
-        const storage::Id id = trie->sorted[position * (trie->arity + 1) + level];
-        return column->symbols != nullptr ? int64_t{id} : session.integers.valueOf(id);
+        return cellOf(session, *column, trie->sorted[position * (trie->arity + 1) + level]);
       });
   }
   return table;
@@ -90,25 +93,31 @@ files::StoredRelation relationOf(Session& session, const Sink& sink) {
     files::Table rows = emptyTable(session, sink);
     files::Column& last = rows.columns[order.back()];
     std::array<storage::Id, storage::largestArity> prefix{};
-    const auto cellOf = [&](const files::Column& column, storage::Id id) {
-      return column.symbols != nullptr ? int64_t{id} : session.integers.valueOf(id);
-    };
-    const auto addPrefixes = [&] {
-      rows.rowCount = last.cells.size();
+    std::array<storage::Id, rowsAtOnce> lastIds{};
+    const auto addPrefixes = [&](size_t rowCount) {
+      rows.rowCount = rowCount;
       for (size_t level = 0; level + 1 < order.size(); ++level)
-        rows.columns[order[level]].cells.resize(rows.rowCount, cellOf(rows.columns[order[level]], prefix[level]));
+        rows.columns[order[level]].cells.resize(rowCount, cellOf(session, rows.columns[order[level]], prefix[level]));
+    };
+    const auto handOver = [&] {
+      last.cells.assign(lastIds.data(), lastIds.data() + rows.rowCount);
+      if (last.symbols == nullptr)
+        for (int64_t& cell : last.cells)
+          cell = session.integers.valueOf(storage::Id(cell));
+      take(rows);
+      for (files::Column& column : rows.columns)
+        column.cells.clear();
     };
     const auto addRow = [&](const storage::Row& row) {
+      size_t count = rows.rowCount;
       storage::forEachKey(row, [&](storage::Id id) {
-        if (last.cells.size() == rowsAtOnce) {
-          addPrefixes();
-          take(rows);
-          for (files::Column& column : rows.columns)
-            column.cells.clear();
+        if (count == rowsAtOnce) [[unlikely]] {
+          addPrefixes(std::exchange(count, 0));
+          handOver();
         }
-        last.cells.push_back(cellOf(last, id));
+        lastIds[count++] = id;
       });
-      addPrefixes();
+      addPrefixes(count);
     };
     if (order.size() == 1 && part == 0)
       addRow(trie.root);
@@ -119,7 +128,7 @@ files::StoredRelation relationOf(Session& session, const Sink& sink) {
       storage::forEachLastRow(trie.root.childAt(position, spare), order.size() - 2, &prefix[1], addRow);
     }
     if (rows.rowCount > 0)
-      take(rows);
+      handOver();
   };
   return {emptyTable(session, sink).columns, trie.size, scan};
 }

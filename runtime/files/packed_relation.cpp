@@ -52,7 +52,7 @@ int PackedRelation::measure(const StoredRelation& relation, ThreadPool* threads,
     Field& field = fields[axis];
     const SymbolTable* symbols = relation.columns[axis].symbols;
     if (symbols)
-      head.symbolsOn[axis] = rankSymbols(field.rankOf, *symbols);
+      head.symbolsOn[axis] = rankSymbols(field.rankOf, *symbols, threads);
     else
       field.least = std::ranges::min(least[axis]);
     field.bits = int(std::bit_width(symbols ? head.symbolsOn[axis].size() - 1

@@ -34,62 +34,76 @@ bool keysAscendIn(const Table& table, ThreadPool* threads) {
   return ascend;
 }
 
-/// Sorts a group by the four bytes that follow what its texts share, and then each smaller group that agrees on those.
-void sortByText(std::vector<uint32_t>& allIds, const SymbolTable& symbols) {
+/// Symbols whose texts agree on their first `depth` bytes.
+struct Group {
+  std::span<uint32_t> ids;
+  size_t depth;
+};
+
+/// Sorts a group by the four bytes that follow what its texts share. The smaller groups that agree on those go in
+/// `unsorted`.
+void splitGroup(Group group, const SymbolTable& symbols, std::vector<Group>& unsorted, ThreadPool* threads) {
   constexpr size_t fewestForRadix = 24;
-  struct Group {
-    std::span<uint32_t> ids;
-    size_t depth;
+  const auto sortDirectly = [&] { std::ranges::sort(group.ids, {}, [&](uint32_t id) { return symbols.text(id); }); };
+  if (group.ids.size() < fewestForRadix)
+    return sortDirectly();
+  const auto restOf = [&](uint32_t id, size_t depth) {
+    const std::string_view text = symbols.text(id);
+    return text.substr(std::min(depth, text.size()));
   };
-  const auto sortDirectly = [&](Group group) {
-    std::ranges::sort(group.ids, {}, [&](uint32_t id) { return symbols.text(id); });
-  };
-  Words keys = freshVector<int64_t>(allIds.size());
-  Words scratch = freshVector<int64_t>(allIds.size());
-  for (std::vector<Group> pending{{allIds, 0}}; !pending.empty();) {
-    const Group group = pending.back();
-    pending.pop_back();
-    if (group.ids.size() < fewestForRadix) {
-      sortDirectly(group);
-      continue;
-    }
-    const auto restOf = [&](uint32_t id, size_t depth) {
-      const std::string_view text = symbols.text(id);
-      return text.substr(std::min(depth, text.size()));
-    };
-    std::string_view shared = restOf(group.ids[0], group.depth);
-    for (size_t i = 1; i < group.ids.size() && !shared.empty(); ++i)
-      shared = {shared.begin(), std::ranges::mismatch(shared, restOf(group.ids[i], group.depth)).in1};
-    const size_t depth = group.depth + shared.size();
-    keys.clear();
-    for (const uint32_t id : group.ids) {
-      const std::string_view rest = restOf(id, depth);
-      uint64_t key = 0;
-      for (size_t i = 0; i < 4; ++i)
-        key = key << 8 | (i < rest.size() ? uint8_t(rest[i]) : 0);
-      keys.push_back(int64_t(key << 32 | id));
-    }
-    scratch.resize(keys.size());
-    radixSort(keys, scratch, 32, 64);
-    // Only NUL bytes can tie with a text's end.
-    if (keys.front() >> 32 == keys.back() >> 32) {
-      sortDirectly(group);
-      continue;
-    }
-    for (size_t start = 0, end = 0; start < keys.size(); start = end) {
-      for (; end < keys.size() && keys[end] >> 32 == keys[start] >> 32; ++end)
-        group.ids[end] = uint32_t(keys[end]);
-      if (end - start > 1)
-        pending.push_back({group.ids.subspan(start, end - start), depth + 4});
-    }
+  std::string_view shared = restOf(group.ids[0], group.depth);
+  for (size_t i = 1; i < group.ids.size() && !shared.empty(); ++i)
+    shared = {shared.begin(), std::ranges::mismatch(shared, restOf(group.ids[i], group.depth)).in1};
+  const size_t depth = group.depth + shared.size();
+  Words keys = freshVector<int64_t>(group.ids.size());
+  Words scratch = freshVector<int64_t>(group.ids.size());
+  forEachRow(threads, keys.size(), [&](size_t row) {
+    const std::string_view rest = restOf(group.ids[row], depth);
+    uint64_t key = 0;
+    for (size_t i = 0; i < 4; ++i)
+      key = key << 8 | (i < rest.size() ? uint8_t(rest[i]) : 0);
+    keys[row] = int64_t(key << 32 | group.ids[row]);
+  });
+  radixSort(keys, scratch, 32, 64, threads);
+  // Only NUL bytes can tie with a text's end.
+  if (keys.front() >> 32 == keys.back() >> 32)
+    return sortDirectly();
+  for (size_t start = 0, end = 0; start < keys.size(); start = end) {
+    for (; end < keys.size() && keys[end] >> 32 == keys[start] >> 32; ++end)
+      group.ids[end] = uint32_t(keys[end]);
+    if (end - start > 1)
+      unsorted.push_back({group.ids.subspan(start, end - start), depth + 4});
   }
+}
+
+Group takeLast(std::vector<Group>& groups) {
+  const Group last = groups.back();
+  groups.pop_back();
+  return last;
+}
+
+/// All threads split a large group, and then each sorts some of the small ones.
+void sortByText(std::vector<uint32_t>& ids, const SymbolTable& symbols, ThreadPool* threads) {
+  const size_t parts = rangeCount(threads, ids.size());
+  std::vector<Group> small;
+  for (std::vector<Group> unsorted{{ids, 0}}; !unsorted.empty();)
+    if (const Group group = takeLast(unsorted); group.ids.size() > ids.size() / parts)
+      splitGroup(group, symbols, unsorted, threads);
+    else
+      small.push_back(group);
+  forEachPart(threads, parts, [&](size_t part) {
+    std::vector<Group> unsorted(small.data() + small.size() * part / parts,
+                                small.data() + small.size() * (part + 1) / parts);
+    while (!unsorted.empty())
+      splitGroup(takeLast(unsorted), symbols, unsorted, nullptr);
+  });
 }
 
 std::vector<std::string_view> replaceIdsWithRanks(Column& column, ThreadPool* threads) {
   auto rankOf = freshVector<uint32_t>(column.symbols->size());
   forEachRange(threads, column.cells.size(),
                [&](size_t, size_t begin, size_t end) { markIds({column.cells.data() + begin, end - begin}, rankOf); });
-  std::vector<std::string_view> texts = rankSymbols(rankOf, *column.symbols);
+  std::vector<std::string_view> texts = rankSymbols(rankOf, *column.symbols, threads);
   forEachRow(threads, column.cells.size(),
              [cells = column.cells.data(), ranks = rankOf.data()](size_t row) { cells[row] = ranks[cells[row]]; });
   return texts;
@@ -212,13 +226,14 @@ void markIds(std::span<const int64_t> ids, std::span<uint32_t> marks) {
       mark.store(1, std::memory_order_relaxed);
 }
 
-std::vector<std::string_view> rankSymbols(std::vector<uint32_t>& rankOf, const SymbolTable& symbols) {
+std::vector<std::string_view> rankSymbols(std::vector<uint32_t>& rankOf, const SymbolTable& symbols,
+                                          ThreadPool* threads) {
   std::vector<uint32_t> ids;
   reserveToFill(ids, size_t(std::ranges::count(rankOf, 1)));
   for (uint32_t id = 0; id < rankOf.size(); ++id)
     if (rankOf[id])
       ids.push_back(id);
-  sortByText(ids, symbols);
+  sortByText(ids, symbols, threads);
   std::vector<std::string_view> texts;
   reserveToFill(texts, ids.size());
   for (const uint32_t id : ids) {

@@ -12,7 +12,8 @@ namespace tl::files {
 void markIds(std::span<const int64_t> ids, std::span<uint32_t> marks);
 
 /// Replaces each 1 in `rankOf`, which is by id, with that symbol's place among those so marked. Gives them in order.
-std::vector<std::string_view> rankSymbols(std::vector<uint32_t>& rankOf, const SymbolTable& symbols);
+std::vector<std::string_view> rankSymbols(std::vector<uint32_t>& rankOf, const SymbolTable& symbols,
+                                          ThreadPool* threads);
 
 /// A table in the order of its keys, each once: integers by value, symbols by their bytes.
 struct SortedTable : Table {

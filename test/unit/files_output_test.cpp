@@ -265,6 +265,21 @@ TEST_F(Answers, SymbolsAreSortedByTheirBytes) {
   EXPECT_EQ(order, std::vector(texts.begin(), texts.end()));
 }
 
+TEST_F(Outputs, ManySymbolsAreSortedOnAllThreads) {
+  std::vector<std::string> lines;
+  Table table = emptyTable("s");
+  for (; table.rowCount < 70'000; ++table.rowCount) {
+    const std::string text = (table.rowCount % 4 ? "shared/" : "") + std::to_string(table.rowCount * 7919 % 70'001);
+    table.columns[0].cells.push_back(symbols.intern(text));
+    lines.push_back(text + "\n");
+  }
+  std::ranges::sort(lines);
+  std::string wanted;
+  for (const std::string& line : lines)
+    wanted += line;
+  EXPECT_TRUE(written("f.facts", table) == wanted);
+}
+
 TEST(Symbols, EachTextHasOneIdWhetherOrNotItIsANumeral) {
   SymbolTable symbols;
   std::map<std::string, uint32_t> ids;
