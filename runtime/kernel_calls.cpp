@@ -1,6 +1,7 @@
 // What kernels call, from any thread.
 #include "runtime/calls.h"
 #include "runtime/fault.h"
+#include "runtime/files/composed.h"
 #include "runtime/session.h"
 
 #include <fmt/format.h>
@@ -37,7 +38,8 @@ uint32_t tlMatch(Worker* worker, uint32_t pattern, Id symbol) {
   const std::string_view text = worker->session->symbols.text(symbol);
   Pattern& held = worker->session->patterns[pattern];
   std::call_once(held.once, [&] {
-    held.compiled = std::make_shared<re2::RE2>(worker->session->manifest.patterns[pattern], re2::RE2::Quiet);
+    held.compiled =
+        std::make_shared<re2::RE2>(files::composed(worker->session->manifest.patterns[pattern]), re2::RE2::Quiet);
   });
   return re2::RE2::PartialMatch({text.data(), text.size()}, *held.compiled) ? 1 : 0;
 }

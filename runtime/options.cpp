@@ -1,5 +1,7 @@
 #include "runtime/options.h"
 
+#include "runtime/files/composed.h"
+
 #include <CLI/CLI.hpp>
 
 #include <malloc.h>
@@ -15,7 +17,7 @@ void addInputOptions(CLI::App& app, InputOptions& options) {
       const size_t equals = setting.find('=');
       if (equals == std::string::npos)
         throw CLI::ValidationError("--input", "write NAME=FILE, not '" + setting + "'");
-      options.files[setting.substr(0, equals)] = setting.substr(equals + 1);
+      options.files[files::composed(setting.substr(0, equals))] = setting.substr(equals + 1);
     }
   };
   app.add_option_function<std::vector<std::string>>("--input", replaceFiles, "Read a tensor from another file")

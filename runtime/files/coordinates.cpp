@@ -78,7 +78,6 @@ public:
 
   double real(size_t column) { return numbers.real(cell(column)); }
   Place place() const { return {input.path(), line}; }
-  const char* position() const { return rest.data(); }
 
   Fields fields;
 
@@ -96,7 +95,7 @@ private:
 void addEntry(TableBuilder& builder, Table& table, const FieldReader& reader, const int64_t* indices, double value) {
   if (!table.hasValues && value == 0)
     return;
-  builder.startRow(reader.position(), reader.place().line);
+  builder.startRow(reader.place().line);
   for (Column& column : table.columns)
     appendInteger(column, *indices++);
   if (table.hasValues)

@@ -91,7 +91,7 @@ Survey surveyGrid(const std::string& path, const FileSpec& spec, size_t rank) {
   while (records.next())
     ++rows;
   const auto counted = double(records.position() - start);
-  const double beyond = double(head.block().size()) * (head.wholeOverPartBefore(records.position()) - 1);
+  const double beyond = double(head.block().size()) * (head.wholeOverPart() - 1);
   rows = std::round(rows * (1 + beyond / std::max(counted, 1.0)));
   return surveyOfShape(shapeOf(path, spec, rank, size_t(rows), layout.picks.size()));
 }

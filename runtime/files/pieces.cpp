@@ -29,7 +29,7 @@ void forEachPiece(TextInput& input, const Layout& layout, int precision, const R
       reader.text.reserve(reader.text.size() + block.size() + blockPadding);
       reader.text += block;
       line += countLineEnds(block);
-      reader.wholeOverPart = input.wholeOverPartBefore(block.data() + block.size());
+      reader.wholeOverPart = input.wholeOverPart();
       inQuotes = endsInQuotes(block, layout.dialect, inQuotes);
       // A cell that is cut short here is refused as never closed.
       if (!inQuotes || reader.text.size() > input.longestLine)

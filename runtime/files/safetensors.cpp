@@ -1,4 +1,5 @@
 // The safetensors format: the size of a JSON header, the header, and the tensors' elements with no gaps.
+#include "runtime/files/composed.h"
 #include "runtime/files/elements.h"
 #include "runtime/files/reshaping.h"
 #include "runtime/files/symbol_table.h"
@@ -81,7 +82,7 @@ public:
     std::vector<int64_t> sorted = column.cells;
     std::ranges::sort(sorted);
     if (std::ranges::adjacent_find(sorted) != sorted.end())
-      refuse(what + " repeat");
+      refuse(what + " repeat, or spell one symbol in two of Unicode's forms");
   }
 
   /// The one that `columns` names.
@@ -156,7 +157,7 @@ private:
     std::vector<std::string> alike = names;
     std::erase_if(alike, [&](std::string candidate) {
       std::ranges::replace(candidate, '.', '_');
-      return candidate != wanted;
+      return composed(candidate) != wanted;
     });
     if (alike.size() != 1)
       fail({input.path()}, "the file has no tensor named ", excerpt(wanted), "; it has ",

@@ -1,6 +1,7 @@
 #include "runtime/files/symbol_table.h"
 
 #include "runtime/fault.h"
+#include "runtime/files/composed.h"
 #include "runtime/files/memory.h"
 
 #include <algorithm>
@@ -146,11 +147,24 @@ uint32_t SymbolTable::internHashed(std::string_view text, uint32_t hash) {
   if (2 * hashedCount >= slots.size())
     growSlots();
   Slot& slot = slots[slotOf(text, hash)];
-  if (slot.id == noId) {
-    std::atomic_ref(slot).store({hash, add(text)}, std::memory_order_release);
-    ++hashedCount;
-  }
+  if (slot.id != noId)
+    return slot.id;
+  if (const uint32_t id = isPlainlyComposed(text) ? noId : internComposed(std::string(text)); id != noId)
+    return id;
+  std::atomic_ref(slot).store({hash, add(text)}, std::memory_order_release);
+  ++hashedCount;
   return slot.id;
+}
+
+uint32_t SymbolTable::internComposed(std::string spelling) {
+  if (const auto known = idOfOtherSpelling.find(spelling); known != idOfOtherSpelling.end())
+    return known->second;
+  const std::string text = composed(spelling);
+  if (text == spelling)
+    return noId;
+  constexpr size_t bytesOfNode = 80;
+  textBytes += spelling.size() + bytesOfNode;
+  return idOfOtherSpelling.emplace(std::move(spelling), intern(text)).first->second;
 }
 
 uint32_t SymbolTable::findHashed(std::string_view text) const {

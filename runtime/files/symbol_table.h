@@ -9,12 +9,13 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 namespace tl::files {
 
-/// Dense ids for texts, in the order first seen. An empty table owns no memory.
-/// While one thread interns, others may only call `lookUp`.
+/// Dense ids for texts, in the order first seen. A text is kept in Unicode's composed form, and any other spelling of
+/// it has the same id. An empty table owns no memory. While one thread interns, others may only call `lookUp`.
 class SymbolTable {
 public:
   /// A text, with all that can be worked out without the table.
@@ -43,6 +44,7 @@ public:
   void lookUp(std::span<const Key> keys, uint32_t* ids) const;
   void internRest(std::span<const Key> keys, uint32_t* ids);
 
+  /// Takes only the composed form.
   std::optional<uint32_t> find(std::string_view text) const;
 
   /// Stays in place as long as the table lives, even if the table is moved.
@@ -80,6 +82,8 @@ private:
   uint32_t findOrAdd(const Key& key);
   uint32_t internNumeral(std::string_view text, uint32_t numeral);
   uint32_t internHashed(std::string_view text, uint32_t hash);
+  /// `noId` if it is composed already.
+  uint32_t internComposed(std::string spelling);
   uint32_t findHashed(std::string_view text) const;
   size_t slotOf(std::string_view text, uint32_t hash) const;
   void growSlots();
@@ -104,6 +108,7 @@ private:
 
   mutable std::vector<Slot> slots;
   size_t hashedCount = 0;
+  std::unordered_map<std::string, uint32_t> idOfOtherSpelling;
 };
 
 } // namespace tl::files

@@ -11,17 +11,17 @@ class TableBuilder {
 public:
   TableBuilder(const TextInput& input, const FileSpec& spec, Table& table, const Resources& resources);
 
-  /// The caller then adds a cell to each column, and a value. `position` is how far it has read in the block.
-  void startRow(const char* position) {
+  /// The caller then adds a cell to each column, and a value.
+  void startRow() {
     if (table.rowCount % rowsBetweenChecks == 0) [[unlikely]]
-      makeRoom(rowsBetweenChecks, input.wholeOverPartBefore(position));
+      makeRoom(rowsBetweenChecks, input.wholeOverPart());
     ++table.rowCount;
   }
 
   /// The same, for a row that `settleRepeats` may have to point to.
-  void startRow(const char* position, size_t line) {
+  void startRow(size_t line) {
     noteLine(table.rowCount, line);
-    startRow(position);
+    startRow();
   }
 
   /// Refuses the file if the table, with that many more rows, would not fit in memory.

@@ -89,8 +89,8 @@ void TextInput::checkEncoding(size_t line) const {
        std::string{hexDigits[byte / 16], hexDigits[byte % 16]}, " is not UTF-8; save the file as UTF-8");
 }
 
-double TextInput::wholeOverPartBefore(const char* at) const {
-  return std::max(1.0, bytes.estimatedSize() / std::max(1.0, double(blockOffset) + double(at - buffer.get())));
+double TextInput::wholeOverPart() const {
+  return std::max(1.0, bytes.estimatedSize() / std::max(1.0, double(blockOffset + blockSize)));
 }
 
 size_t countLineEnds(std::string_view text) {

@@ -32,8 +32,8 @@ public:
   /// Moves to the next block, which the caller knows to start at that line. False if there is none.
   bool advance(size_t line);
 
-  /// About how many times as long the file is as its part before `at`, a place in the block.
-  double wholeOverPartBefore(const char* at) const;
+  /// About how many times as long the file is as its part up to the end of the block.
+  double wholeOverPart() const;
 
   const size_t longestLine;
 

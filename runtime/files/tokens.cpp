@@ -1,4 +1,5 @@
 // Texts as relations between positions and words or characters.
+#include "runtime/files/composed.h"
 #include "runtime/files/formats.h"
 #include "runtime/files/reshaping.h"
 #include "runtime/files/sampling.h"
@@ -72,6 +73,19 @@ void checkReadsBack(std::string_view path, Format format, std::string_view symbo
          "; write the file with rows(...)");
 }
 
+void checkStayApart(std::string_view path, const SortedTable& characters) {
+  std::string text;
+  for (const int64_t cell : characters.columns[1].cells)
+    text += characters.symbolsOn[1][size_t(cell)];
+  const std::string back = composed(text);
+  if (back == text)
+    return;
+  const auto startsCharacter = [](char byte) { return !continuesCharacter(byte); };
+  const auto row = std::count_if(text.begin(), std::ranges::mismatch(text, back).in1 + 1, startsCharacter) - 1;
+  fail({path}, "the character at position ", characters.columns[0].cells[size_t(row)],
+       " would not read back: Unicode combines it with what follows; write the file with rows(...)");
+}
+
 } // namespace
 
 void readTokens(const std::string& path, const FileSpec& spec, Table& table, const Resources& resources) {
@@ -91,13 +105,17 @@ void readTokens(const std::string& path, const FileSpec& spec, Table& table, con
   TableBuilder builder(input, spec, table, resources);
   size_t line = 1;
   do {
-    const std::string_view block = input.blockAsInFile();
+    std::string_view block = input.blockAsInFile();
+    // A letter and its accent are one character, wherever Unicode has one for them.
+    std::string copy;
+    if (spec.format == Format::Chars && !isPlainlyComposed(block))
+      block = copy = composed(block);
     const auto lineAt = [&](const char* at) { return line + countLineEnds({block.data(), at}); };
     if (const size_t nul = block.find('\0'); nul != std::string_view::npos)
       failOnNulByte(path, lineAt(&block[nul]), nul - block.find_last_of("\r\n", nul));
     forEachToken(spec.format, block, [&](std::string_view token, const char* end) {
       const auto position = int64_t(table.rowCount);
-      builder.startRow(end);
+      builder.startRow();
       if (positions.symbols)
         appendInteger(positions, position);
       else
@@ -136,6 +154,8 @@ void writeTokens(Output& output, const std::string& path, const FileSpec& spec, 
   const std::vector<int64_t>& positions = sorted.columns[0].cells;
   if (const auto twice = std::ranges::adjacent_find(positions); twice != positions.end())
     fail({path}, spec.tensorName, " has more than one token at position ", *twice);
+  if (spec.format == Format::Chars && !std::ranges::all_of(sorted.symbolsOn[1], isPlainlyComposed))
+    checkStayApart(path, sorted);
 
   for (size_t row = 0; row < sorted.rowCount; ++row) {
     const int64_t cell = sorted.columns[1].cells[row];

@@ -1,30 +1,20 @@
 #include "runtime/files/unicode.h"
 
+#include "runtime/files/composed.h"
 #include "runtime/files/short_numeral.h"
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 
 #include <utf8proc.h>
 
 namespace tl::files {
 namespace {
 
-const utf8proc_uint8_t* bytesOf(std::string_view text) {
-  return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
-}
-
 std::string foldCase(std::string_view text) {
   // Most runs then never touch the pages of Unicode's tables.
   if (std::ranges::all_of(text, isAscii))
     return asciiLowerCase(text);
-  constexpr auto options =
-      utf8proc_option_t(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
-  utf8proc_uint8_t* folded = nullptr;
-  const utf8proc_ssize_t size = utf8proc_map(bytesOf(text), utf8proc_ssize_t(text.size()), &folded, options);
-  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(folded, std::free);
-  return size < 0 ? std::string(text) : std::string(reinterpret_cast<const char*>(folded), size_t(size));
+  return composedWith(text, UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
 }
 
 } // namespace
@@ -33,7 +23,8 @@ Character firstCharacter(std::string_view text) {
   if (isAscii(text[0]))
     return {text[0], 1};
   int32_t codePoint = -1;
-  const utf8proc_ssize_t size = utf8proc_iterate(bytesOf(text), utf8proc_ssize_t(text.size()), &codePoint);
+  const utf8proc_ssize_t size =
+      utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &codePoint);
   return size > 0 ? Character{codePoint, size_t(size)} : Character{-1, 1};
 }
 

@@ -113,6 +113,13 @@ TEST_F(Chars, AreCodePointsWithOneKindOfLineEnd) {
   EXPECT_EQ(written("g.txt", load("f.txt", "is")), "É\n B");
 }
 
+TEST_F(Chars, ALetterAndItsAccentAreOne) {
+  EXPECT_EQ(read("f.txt", "E\u0301Q\u0301", "is"), "T(0, \u00C9) T(1, Q) T(2, \"\u0301\")");
+  EXPECT_EQ(written("g.txt", load("f.txt", "is")), "\u00C9Q\u0301");
+  EXPECT_THAT(written("g.txt", makeTable("is", {{"0", "\u00C9"}, {"5", "E"}, {"6", "\u0301"}})),
+              HasSubstr("position 5 would not read back"));
+}
+
 std::string npy(const std::string& type, const std::string& shape, const std::string& data, bool fortran = false) {
   const std::string header =
       "{'descr': " + type + ", 'fortran_order': " + (fortran ? "True" : "False") + ", 'shape': " + shape + "}\n";

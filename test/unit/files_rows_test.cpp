@@ -29,6 +29,14 @@ TEST_F(Rows, EveryWayOfSavingACsvGivesTheCleanAnswer) {
     EXPECT_EQ(read("f.CSV", variant, "ssv"), "T[A, B] = 1.5 T[B, C] = -2") << variant;
 }
 
+TEST_F(Rows, DecomposedTextIsTheComposedSymbol) {
+  EXPECT_EQ(read("f.tsv", "Zoe\u0308\t1\nZo\u00EB\t2\nZoe\u0308\t3\n\u1112\u1161\u11AB\t4\n", "si"),
+            "T(Zo\u00EB, 1) T(Zo\u00EB, 2) T(Zo\u00EB, 3) T(\"\uD55C\", 4)");
+  EXPECT_EQ(symbols.size(), 2);
+  EXPECT_THAT(read("f.tsv", "\u00C5\t1\nA\u030A\t2\n", "sv"), refusedAt("f.tsv:2:", "is repeated"));
+  EXPECT_EQ(read("f.tsv", "\uFB01\u00B2\n", "s"), "T(\"\uFB01\u00B2\")") << "what only looks alike stays apart";
+}
+
 TEST_F(Rows, FaultsNameTheirPlaceAndCause) {
   const auto csv = [&](const std::string& rows) { return read("f.csv", "from,to,Cost\nA,1,2\n" + rows, "siv"); };
   EXPECT_THAT(csv("B,2\n"), refusedAt("f.csv:3: error: column 3 (\"Cost\")", "is missing"));
@@ -169,9 +177,10 @@ TEST_F(Rows, AFileThatOutgrowsMemoryIsRefused) {
 }
 
 TEST_F(Rows, AnySymbolReadsBack) {
-  const std::vector<std::string> pieces = {"\t", "\n", "\r",   "\"", "'",     ",",   ";",
-                                           " ",  "=",  "-",    "@",  "1",     "é",   "from",
-                                           "to", "\\", "sep=", "()", "Total", "\0"s, "\xEF\xBB\xBF"};
+  const std::vector<std::string> pieces = {"\t",     "\n",    "\r",   "\"", "'",     ",",   ";",
+                                           " ",      "=",     "-",    "@",  "1",     "é",   "from",
+                                           "to",     "\\",    "sep=", "()", "Total", "\0"s, "\xEF\xBB\xBF",
+                                           "\u0338", "\u037E"};
   std::mt19937 random(1);
   for (const char* name : {"f.csv", "f.tsv", "f.facts", "f.csv.gz"}) {
     for (int round = 0; round < 150; ++round) {
