@@ -1,6 +1,8 @@
 #include "runtime/results.h"
 
 #include "runtime/fault.h"
+#include "runtime/files/sorting.h"
+#include "runtime/profile.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -21,6 +23,15 @@ files::Table emptyTable(Session& session, const Sink& sink) {
   for (const bool isSymbol : sink.columnIsSymbol)
     table.columns.push_back({isSymbol ? &session.symbols : nullptr});
   return table;
+}
+
+void checkRoomToSort(const Session& session, const Sink& sink, size_t bytes) {
+  const storage::Memory& memory = session.memory;
+  if (memory.used() + bytes > memory.limit)
+    throw Fault(
+        fmt::format("error: sorting '{}' needs {} of memory, with {} in use (the limit is {}; --memory sets it)",
+                    isFile(sink) ? sink.file.tensorName : sink.name, describeBytes(double(bytes)),
+                    describeBytes(double(memory.used())), describeBytes(double(memory.limit))));
 }
 
 int64_t cellOf(const Session& session, const files::Column& column, storage::Id id) {
@@ -130,7 +141,8 @@ files::StoredRelation relationOf(Session& session, const Sink& sink) {
     if (rows.rowCount > 0)
       handOver();
   };
-  return {emptyTable(session, sink).columns, trie.size, scan};
+  return {emptyTable(session, sink).columns, trie.size, scan,
+          [&](size_t bytes) { checkRoomToSort(session, sink, bytes); }};
 }
 
 void checkPrinted(bool succeeded) {
@@ -168,7 +180,9 @@ files::Table takeRows(Session& session, size_t number) {
   const Sink& sink = session.manifest.sinks[number];
   if (isInTrie(sink))
     return files::tableOf(relationOf(session, sink));
-  return sink.ranges.empty() ? std::move(session.tables[number]) : listStored(session, sink);
+  files::Table table = sink.ranges.empty() ? std::move(session.tables[number]) : listStored(session, sink);
+  checkRoomToSort(session, sink, table.rowCount * files::bytesToSortRow);
+  return table;
 }
 
 void deliverResults(Session& session, files::OutputFiles& outputs) {
@@ -182,6 +196,8 @@ void deliverResults(Session& session, files::OutputFiles& outputs) {
       outputs.add(session.options.outputFolder / sink.file.path, sink.file, takeRows(session, number));
     else if (sink.kind == Sink::Kind::ArrayFile)
       outputs.add(session.options.outputFolder / sink.file.path, sink.file, viewOf(session, sink));
+    else if (sink.kind == Sink::Kind::Query)
+      checkRoomToSort(session, sink, session.tables[number].rowCount * files::bytesToSortRow);
   }
   // Before printing, which a reader that has seen enough may cut short.
   outputs.commit();

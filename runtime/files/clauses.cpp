@@ -2,8 +2,10 @@
 
 #include "runtime/files/byte_input.h"
 #include "runtime/files/formats.h"
+#include "runtime/files/memory.h"
 #include "runtime/files/messages.h"
 #include "runtime/files/table_builder.h"
+#include "runtime/files/unicode.h"
 
 #include <charconv>
 
@@ -16,7 +18,7 @@ public:
       : rest(text), fileName(fileName), receiver(receiver) {}
 
   void read() {
-    if (constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF"; rest.starts_with(byteOrderMark))
+    if (rest.starts_with(byteOrderMark))
       rest.remove_prefix(byteOrderMark.size());
     if (nextWord() != "p" || nextWord() != "cnf")
       fail(line, "expected the header 'p cnf VARIABLES CLAUSES'");
@@ -24,16 +26,15 @@ public:
     int64_t variables = integer(nextWord());
     int64_t clauses = integer(nextWord());
     if (variables < 0 || clauses < 0 || variables > mostVariables)
-      fail(headerLine, "the header's counts must not be negative, and at most " + std::to_string(mostVariables) +
-                           " variables are allowed");
+      fail(headerLine, "the header's counts must not be negative, and at most ", mostVariables,
+           " variables are allowed");
     receiver.takeVariables(size_t(variables));
     int64_t found = 0;
     // Some collections of formulas end each file with a percent sign.
     for (std::string_view word = nextWord(); !word.empty() && word != "%"; word = nextWord(), ++found)
       readClause(word, variables);
     if (found != clauses)
-      fail(headerLine,
-           "the header promises " + std::to_string(clauses) + " clauses, but there are " + std::to_string(found));
+      fail(headerLine, "the header promises ", clauses, " clauses, but there are ", found);
   }
 
 private:
@@ -43,13 +44,11 @@ private:
     body.clear();
     for (int64_t literal = 0; (literal = integer(word)) != 0;) {
       if (literal > variables || literal < -variables)
-        fail(line, "the literal " + std::string(word) + " is beyond the header's " + std::to_string(variables) +
-                       " variables");
+        fail(line, "the literal ", word, " is beyond the header's ", variables, " variables");
       if (literal < 0)
         body.push_back(uint32_t(-literal));
       else if (head != 0 && head != literal)
-        fail(firstLine, "this clause is not Horn: both " + std::to_string(head) + " and " + std::to_string(literal) +
-                            " are positive");
+        fail(firstLine, "this clause is not Horn: both ", head, " and ", literal, " are positive");
       else
         head = uint32_t(literal);
       word = nextWord();
@@ -64,11 +63,11 @@ private:
   /// Empty at the end of the text.
   std::string_view nextWord() {
     while (!rest.empty() && (isSpace(rest.front()) || (isAtLineStart && rest.front() == 'c'))) {
-      if (rest.front() == '\n') {
+      if (isLineEnd(rest.front()) && !rest.starts_with("\r\n")) {
         ++line;
         isAtLineStart = true;
       }
-      rest.remove_prefix(rest.front() == 'c' ? std::min(rest.find('\n'), rest.size()) : 1);
+      rest.remove_prefix(rest.front() == 'c' ? std::min(rest.find_first_of("\r\n"), rest.size()) : 1);
     }
     isAtLineStart = false;
     size_t length = 0;
@@ -91,7 +90,10 @@ private:
     fail(line, "expected an integer, but found " + (word.empty() ? "the end of the file" : "'" + quote + "'"));
   }
 
-  [[noreturn]] void fail(size_t at, const std::string& message) const { failWith({fileName, at}, message); }
+  template <class... Parts>
+  [[noreturn]] void fail(size_t at, const Parts&... parts) const {
+    files::fail({fileName, at}, parts...);
+  }
 
   std::string_view rest;
   const std::string& fileName;
@@ -101,6 +103,17 @@ private:
   std::vector<uint32_t> body;
 };
 
+/// What a pipe or a compressed file gives is held twice.
+std::string readWhole(const std::string& path, std::string_view tensor, size_t memory) {
+  ByteInput input(path);
+  const size_t copies = input.size() ? 1 : 2;
+  const size_t size = input.remaining(std::min<size_t>(memory, INT64_MAX) / copies + 1);
+  checkFits(path, tensor, copies * size, memory);
+  std::string text(size, '\0');
+  input.readExactly(text.data(), size);
+  return text;
+}
+
 } // namespace
 
 void parseClauses(std::string_view text, const std::string& fileName, const ClauseReceiver& receiver) {
@@ -108,21 +121,20 @@ void parseClauses(std::string_view text, const std::string& fileName, const Clau
 }
 
 void readClauses(const std::string& path, const ClauseReceiver& receiver) {
-  ByteInput input(path);
-  std::string text(input.remaining(UINT64_MAX), '\0');
-  input.readExactly(text.data(), text.size());
-  parseClauses(text, path, receiver);
+  parseClauses(readWhole(path, "", SIZE_MAX), path, receiver);
 }
 
-void readHornRelation(const std::string& path, const FileSpec& spec, Table& table) {
+void readHornRelation(const std::string& path, const FileSpec& spec, Table& table, const Resources& resources) {
   if (table.columns.size() != 2 || table.hasValues)
     fail({path}, "a formula holds relations between rules and atoms, but ", spec.tensorName, " is not one");
+  const std::string text = readWhole(path, spec.tensorName, resources.memory);
   const auto add = [&](bool isHead, int64_t rule, int64_t atom) {
     if (isHead != (spec.format == Format::Heads))
       return;
     appendInteger(table.columns[0], rule);
     appendInteger(table.columns[1], atom);
-    ++table.rowCount;
+    // Two cells, and room to grow a column.
+    checkFits(path, spec.tensorName, text.size() + ++table.rowCount * 3 * sizeof(int64_t), resources.memory);
   };
   int64_t rule = 0;
   const auto takeClause = [&](std::span<const uint32_t> body, uint32_t head) {
@@ -137,7 +149,7 @@ void readHornRelation(const std::string& path, const FileSpec& spec, Table& tabl
       add(true, 0, 0);
     }
   };
-  readClauses(path, {[](size_t) {}, takeClause});
+  parseClauses(text, path, {[](size_t) {}, takeClause});
 }
 
 } // namespace tl::files

@@ -43,7 +43,7 @@ Survey surveyTns(const std::string& path, size_t rank);
 void writeTns(Output& output, const std::string& path, const FileSpec& spec, Table table);
 
 /// The bodies or the heads of a DIMACS file's clauses, which are numbered from 1.
-void readHornRelation(const std::string& path, const FileSpec& spec, Table& table);
+void readHornRelation(const std::string& path, const FileSpec& spec, Table& table, const Resources& resources);
 
 void readNpy(const std::string& path, const FileSpec& spec, const ArrayRequest& request);
 Survey surveyNpy(const std::string& path, const FileSpec& spec, size_t rank);
@@ -55,7 +55,7 @@ struct NamedArray {
 };
 
 void readSafetensors(const std::string& path, const FileSpec& spec, const ArrayRequest& request);
-void readSafetensorsAxis(const std::string& path, const FileSpec& spec, Table& table);
+void readSafetensorsAxis(const std::string& path, const FileSpec& spec, Table& table, const Resources& resources);
 Survey surveySafetensors(const std::string& path, const FileSpec& spec, size_t rank);
 void writeSafetensors(Output& output, const std::string& path, std::vector<NamedArray> tensors);
 

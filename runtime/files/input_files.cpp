@@ -18,8 +18,8 @@ void readTable(const std::filesystem::path& path, const FileSpec& spec, Table& t
   case Format::MatrixMarket: return readMatrixMarket(path.native(), spec, table, resources);
   case Format::Tns: return readTns(path.native(), spec, table, resources);
   case Format::Bodies:
-  case Format::Heads: return readHornRelation(path.native(), spec, table);
-  case Format::Safetensors: return readSafetensorsAxis(path.native(), spec, table);
+  case Format::Heads: return readHornRelation(path.native(), spec, table, resources);
+  case Format::Safetensors: return readSafetensorsAxis(path.native(), spec, table, resources);
   case Format::Grid:
   case Format::RowsOrGrid:
   case Format::Npy: fail({path.native()}, "the file holds an array, not the rows of ", spec.tensorName);

@@ -11,6 +11,7 @@
 namespace tl::files {
 
 Table tableOf(const StoredRelation& relation) {
+  relation.checkRoom(relation.rowCount * (relation.columns.size() * sizeof(int64_t) + bytesToSortRow));
   Table table{.columns = relation.columns, .rowCount = relation.rowCount};
   for (Column& column : table.columns)
     reserveToFill(column.cells, table.rowCount);
@@ -103,6 +104,7 @@ std::optional<PackedRelation> PackedRelation::of(const StoredRelation& relation,
 
   const bool isWide = packed.isWide();
   const size_t words = relation.rowCount * (isWide ? 2 : 1);
+  relation.checkRoom(words * sizeof(uint32_t));
   packed.kept = std::make_unique_for_overwrite<uint32_t[]>(words);
   prepareToFill(packed.kept.get(), words * sizeof(uint32_t));
   forEachPart(threads, parts, [&](size_t part) {

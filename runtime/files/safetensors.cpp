@@ -1,6 +1,7 @@
 // The safetensors format: the size of a JSON header, the header, and the tensors' elements with no gaps.
 #include "runtime/files/composed.h"
 #include "runtime/files/elements.h"
+#include "runtime/files/memory.h"
 #include "runtime/files/reshaping.h"
 #include "runtime/files/symbol_table.h"
 #include "runtime/files/table_builder.h"
@@ -209,12 +210,13 @@ void readSafetensors(const std::string& path, const FileSpec& spec, const ArrayR
   readElements(tensor.input, tensor.stored, request);
 }
 
-void readSafetensorsAxis(const std::string& path, const FileSpec& spec, Table& table) {
+void readSafetensorsAxis(const std::string& path, const FileSpec& spec, Table& table, const Resources& resources) {
   StoredTensor tensor(path, spec);
   const size_t axis = tensor.chosenAxis(spec, table.columns.size());
-  checkDataSize(tensor.input, spec, tensor.dataSize);
+  checkDataSize(tensor.input, spec, tensor.dataSize, resources.memory);
   Column& column = table.columns[0];
   table.rowCount = size_t(tensor.stored.shape[axis]);
+  checkFits(path, spec.tensorName, table.rowCount * 2 * sizeof(int64_t), resources.memory);
   tensor.readLabels(axis, column);
   while (column.cells.size() < table.rowCount)
     appendInteger(column, int64_t(column.cells.size()));

@@ -15,6 +15,9 @@ void markIds(std::span<const int64_t> ids, std::span<uint32_t> marks);
 std::vector<std::string_view> rankSymbols(std::vector<uint32_t>& rankOf, const SymbolTable& symbols,
                                           ThreadPool* threads);
 
+/// The most that a `SortedTable` takes for each row, beyond the table.
+inline constexpr size_t bytesToSortRow = 2 * sizeof(int64_t);
+
 /// A table in the order of its keys, each once: integers by value, symbols by their bytes.
 struct SortedTable : Table {
   explicit SortedTable(Table table, ThreadPool* threads = nullptr);

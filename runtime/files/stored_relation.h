@@ -11,6 +11,8 @@ struct StoredRelation {
   size_t rowCount = 0;
   /// Gives `take` the rows of one of so many parts, a few at a time. Parts may be scanned side by side.
   std::function<void(size_t part, size_t parts, const std::function<void(const Table&)>& take)> scan;
+  /// Throws if that many bytes may not be taken for a sorted copy.
+  std::function<void(size_t bytes)> checkRoom = [](size_t) {};
 };
 
 Table tableOf(const StoredRelation& relation);

@@ -14,6 +14,9 @@
 // DOUBLING: doubling.tl:{{.*}} error: 'S' ran out of memory
 // RUN: %{refuse} spread.tl 2>&1 | FileCheck %s --check-prefix=SPREAD
 // SPREAD: w.npy: error: W has 2 elements present, but would be an array of 1000000001
+// RUN: %{refuse} sorted.tl --memory 12MB 2>&1 | FileCheck %s --check-prefix=SORTED
+// SORTED: error: sorting 'P' needs {{.*}} of memory
+// RUN: %{refuse} exported.tl --memory 12MB 2>&1 | FileCheck %s --check-prefix=SORTED && not test -e p.tsv
 
 // Inputs that have no end.
 // RUN: %{refuse} relation.tl --memory 32MB --input R=/dev/zero 2>&1 | FileCheck %s --check-prefix=LINE
@@ -21,6 +24,8 @@
 // RUN: (yes 7 || true) | %{refuse} relation.tl --memory 32MB 2>&1 | FileCheck %s --check-prefix=ROWS
 // ROWS: error: {{.*}}'R' {{.*}} memory
 // RUN: (yes 7 || true) | %{refuse} words.tl --memory 32MB 2>&1 | FileCheck %s --check-prefix=ROWS
+// RUN: ln -s /dev/zero zero.cnf && %{refuse} formula.tl --memory 32MB 2>&1 | FileCheck %s --check-prefix=FORMULA
+// FORMULA: zero.cnf: error: reading '{{.*}}' takes more than
 
 // Headers that promise more than there is.
 // RUN: printf '\223NUMPY\2\0\377\377\377\177' > x.npy && %{refuse} npy.tl 2>&1 | FileCheck %s --check-prefix=HEADER
@@ -57,6 +62,17 @@ S?
 Far(0), Far(1000000000)
 W[i] = Far(i)
 "w.npy" = W
+//--- sorted.tl
+N(n: 1000) = n >= 0
+P(a, b) :- N(a), N(b).
+P?
+//--- exported.tl
+N(n: 3000) = n >= 0
+P(a, b) :- N(a), N(b).
+"p.tsv" = P
+//--- formula.tl
+Body, Head = "zero.cnf"
+Body?
 //--- relation.tl
 R(x) = rows("/dev/stdin")
 R?

@@ -19,6 +19,7 @@ using Chars = FormatTest<Format::Chars>;
 using Npy = FormatTest<Format::Npy>;
 using Safetensors = FormatTest<Format::Safetensors>;
 using MatrixMarket = FormatTest<Format::MatrixMarket>;
+using Bodies = FormatTest<Format::Bodies>;
 using Tns = FormatTest<Format::Tns>;
 
 const std::string square = "T[0, 0] = 1.5 T[0, 1] = 2 T[1, 0] = 3 T[1, 1] = 4";
@@ -241,6 +242,14 @@ TEST_F(MatrixMarket, WritesCoordinates) {
             "%%MatrixMarket matrix coordinate real general\n3 11 2\n1 11 3\n3 1 0.5\n");
   EXPECT_EQ(written("f.mtx", makeTable("i", {{"1"}})),
             "%%MatrixMarket matrix coordinate pattern general\n2 1 1\n2 1\n");
+}
+
+TEST_F(Bodies, AnyLineEndClosesAComment) {
+  for (const std::string end : {"\n", "\r\n", "\r"}) {
+    const std::string start = "c note" + end + "p cnf 2 1" + end + "c note" + end;
+    EXPECT_EQ(read("f.cnf", start + "-2 1 0", "ii"), "T(1, 2)");
+    EXPECT_THAT(read("f.cnf", start + "2 1 0", "ii"), refusedAt("f.cnf:4:", "not Horn"));
+  }
 }
 
 TEST_F(Tns, CountsFromOne) {
