@@ -2,6 +2,7 @@
 
 #include "codegen/machine/library.h"
 #include "codegen/machine/load.h"
+#include "runtime/training/interrupts.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IRBuilder.h>
@@ -43,6 +44,8 @@ public:
   std::string operator/(const std::string& name) const { return (folder / name).string(); }
 
 private:
+  /// Ctrl-C ends the linker at once, and this process when the folder is gone.
+  training::HeldInterrupts interrupts;
   fs::path folder;
 };
 
@@ -117,6 +120,8 @@ void link(const Scratch& scratch, const std::vector<std::string>& objects, const
     arguments.push_back(archive(name));
   arguments.insert(arguments.end(), last.begin(), last.end());
   runLinker(arguments, scratch / "log");
+  if (training::HeldInterrupts::isPending())
+    throw cannotWrite(output, "interrupted");
 
   std::error_code error;
   fs::rename(scratch / "program", output, error);

@@ -10,6 +10,9 @@
 // RUN: %{stop} SIGINT r pipe ./piped && %{intact}
 // Ctrl-C in a fixpoint that has no end.
 // RUN: %{stop} SIGINT w pipe tlc run endless.tl && %{intact}
+// A signal while `tlc build` links.
+// RUN: chmod +x signalling/c++ && (PATH=$PWD/signalling:$PATH; tlc build piped.tl -o out/kept.tsv || echo $? > status)
+// RUN: test $(cat status) = 143 && %{intact}
 
 // No room for the file itself, and none for a later one.
 // RUN: (ulimit -f 64; not ./piped 2>&1) | FileCheck %s --check-prefix=QUOTA && %{intact}
@@ -28,6 +31,10 @@
 N(n: 200000) = n >= 0
 "out/kept.tsv" = N
 rows("pipe") = N
+//--- signalling/c++
+#!/bin/sh
+echo new > "$2"
+kill -TERM $PPID
 //--- endless.tl
 Start(n: int) = rows("pipe")
 N(n) :- Start(n).
