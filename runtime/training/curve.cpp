@@ -1,24 +1,15 @@
 #include "runtime/training/curve.h"
 
-#include "runtime/files/messages.h"
+#include "runtime/files/endings.h"
+#include "runtime/files/numbers.h"
 
-#include <array>
-#include <charconv>
 #include <filesystem>
 
 namespace tl::training {
-namespace {
-
-using Digits = std::array<char, 32>;
-
-std::string_view textOf(auto number, Digits& digits) {
-  return {digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr};
-}
-
-} // namespace
 
 Curve::Curve(std::string name, uint64_t keptBytes, bool isScored, int precision)
-    : path(std::move(name)), separator(path.ends_with(".csv") ? "," : "\t"), isScored(isScored), precision(precision) {
+    : path(std::move(name)), separator(files::hasEnding(path, ".csv") ? "," : "\t"), isScored(isScored),
+      precision(precision) {
   std::error_code error;
   if (keptBytes > 0 && std::filesystem::file_size(path, error) >= keptBytes && !error) {
     std::filesystem::resize_file(path, keptBytes, error);
@@ -39,9 +30,9 @@ Curve::Curve(std::string name, uint64_t keptBytes, bool isScored, int precision)
 
 void Curve::addStep(int64_t step, int64_t epoch, double loss) {
   endRow(false);
-  Digits digits;
+  char digits[files::longestNumber];
   for (const int64_t count : {step, epoch}) {
-    write(textOf(count, digits));
+    write({digits, files::formatInteger(digits, count)});
     write(separator);
   }
   writeReal(loss);
@@ -71,8 +62,8 @@ void Curve::write(std::string_view text) {
 }
 
 void Curve::writeReal(double value) {
-  Digits digits;
-  write(precision == 32 ? textOf(static_cast<float>(value), digits) : textOf(value, digits));
+  char digits[files::longestNumber];
+  write({digits, files::formatReal(digits, value, precision)});
 }
 
 void Curve::endRow(bool hasScore) {
