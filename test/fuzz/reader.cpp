@@ -3,6 +3,7 @@
 #include "runtime/fault.h"
 #include "runtime/files/files.h"
 #include "runtime/files/reshaping.h"
+#include "test/fuzz/scratch_folder.h"
 
 #include <cstdio>
 #include <cstdlib>
@@ -24,24 +25,6 @@ struct Choices {
   T of(std::initializer_list<T> options) {
     return options.begin()[among(unsigned(options.size()))];
   }
-};
-
-struct ScratchFolder {
-  ScratchFolder() {
-    std::string pattern = std::filesystem::temp_directory_path() / "tlc-fuzz-XXXXXX";
-    path = std::filesystem::absolute(mkdtemp(pattern.data()));
-  }
-  ~ScratchFolder() { std::filesystem::remove_all(path); }
-
-  std::filesystem::path path;
-};
-
-/// A folder's random name would change what is covered, so files are named from within it.
-struct Inside {
-  explicit Inside(const ScratchFolder& folder) { std::filesystem::current_path(folder.path); }
-  ~Inside() { std::filesystem::current_path(outside); }
-
-  std::filesystem::path outside = std::filesystem::current_path();
 };
 
 Table chooseTable(Choices choices, SymbolTable& symbols) {
@@ -100,8 +83,7 @@ std::string printed(const Table& table) {
 }
 
 void check(std::string_view input) {
-  static const ScratchFolder folder;
-  const Inside inside(folder);
+  const InScratchFolder inside;
   SymbolTable symbols;
   const Table empty = chooseTable({uint8_t(input[0])}, symbols);
   FileSpec spec = chooseOptions({uint8_t(input[1])});
