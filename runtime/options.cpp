@@ -15,7 +15,7 @@ void addInputOptions(CLI::App& app, InputOptions& options) {
   const auto replaceFiles = [&options](const std::vector<std::string>& settings) {
     for (const std::string& setting : settings) {
       const size_t equals = setting.find('=');
-      if (equals == std::string::npos)
+      if (equals == std::string::npos || equals == 0 || equals + 1 == setting.size())
         throw CLI::ValidationError("--input", "write NAME=FILE, not '" + setting + "'");
       options.files[files::composed(setting.substr(0, equals))] = setting.substr(equals + 1);
     }

@@ -23,6 +23,9 @@
 // RUN: not tlc run circular.tl 2>&1 | FileCheck %s --check-prefix=INPUT && %{intact}
 // INPUT: error: this output would replace an input of the run
 
+// RUN: not tlc run circular.tl --input Old= 2>&1 | FileCheck %s --check-prefix=NAMELESS
+// NAMELESS: write NAME=FILE, not 'Old='
+
 // A reader that has seen enough gets no complaint.
 // RUN: (tlc run long.tl 2> messages || true) | head -1 | FileCheck %s --check-prefix=HEAD && not test -s messages
 // HEAD: N(0)
