@@ -176,7 +176,12 @@ void Oracle::forEachBlock(const Real* state, size_t scenarios, size_t tapeSteps,
   double copies = double(tapeSteps) + 1;
   if (double(Narrow::bytesNeeded(layers, 0)) * copies > largestWorkspace)
     refuse("the gradient of " + std::to_string(tapeSteps) + " steps of LatentGamma would need more than 16 GiB");
-  if (scenarios * 2 >= Wide::lanes && double(Wide::bytesNeeded(layers, 0)) * copies <= largestWideWorkspace)
+  const double share = double(memory) / double(std::clamp<size_t>(scenarios, 1, pool.size()));
+  if (double(Narrow::bytesNeeded(layers, tapeSteps)) > share)
+    refuse("LatentGamma needs more than the " + std::to_string(memory >> 20) +
+           " MB of memory that are left; --memory sets the limit");
+  if (scenarios * 2 >= Wide::lanes && double(Wide::bytesNeeded(layers, 0)) * copies <= largestWideWorkspace &&
+      double(Wide::bytesNeeded(layers, tapeSteps)) <= share)
     runAs(std::type_identity<Wide>());
   else
     runAs(std::type_identity<Narrow>());

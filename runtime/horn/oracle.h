@@ -54,6 +54,9 @@ public:
   void gradient(const Real* state, size_t scenarios, size_t steps, const Real* ofResult, Real* ofState,
                 ThreadPool& pool);
 
+  /// In bytes, for the workspaces of all threads.
+  size_t memory = SIZE_MAX;
+
   /// How a message names an element of the state.
   using Describer = std::function<std::string(size_t atom, size_t scenario)>;
   Describer describe = [](size_t atom, size_t scenario) {

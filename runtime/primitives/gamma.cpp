@@ -52,6 +52,7 @@ void computeGamma(Session& session, const PrimitiveCall& call) {
   horn::Oracle& oracle =
       HornProgram::of(session, call)
           .oracle(ranges.back(), call.hasPaperConstants ? horn::Constants::Paper : horn::Constants::Scaled);
+  oracle.memory = session.memory.limit - std::min(session.memory.limit, session.memory.used());
   oracle.describe = [&](size_t atom, size_t scenario) {
     return "atom " + label(ranges.size() - 1, atom) + (ranges.size() == 1 ? "" : " of scenario " + label(0, scenario));
   };

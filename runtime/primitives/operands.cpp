@@ -32,7 +32,12 @@ HornProgram& HornProgram::of(Session& session, const PrimitiveCall& call) {
   const std::array now{SortedTuples(session, call.operands[0]).all(), SortedTuples(session, call.operands[1]).all()};
   if (kept && std::ranges::equal(kept->sides, now, std::ranges::equal))
     return *kept;
+  // The library allocates for itself. This is about what it takes to index a program.
+  constexpr size_t bytesForEachTuple = 64;
+  const size_t before = kept ? kept->accounted : 0;
   kept = std::make_shared<HornProgram>();
+  kept->accounted = std::max(before, (now[0].size() + now[1].size()) / width * bytesForEachTuple);
+  session.memory.account(kept->accounted - before);
   for (size_t side = 0; side < now.size(); ++side)
     kept->sides[side].assign(now[side].begin(), now[side].end());
   return *kept;

@@ -73,6 +73,8 @@ private:
 
   /// Copies of the relations' sorted tuples.
   std::array<std::vector<storage::Id>, 2> sides;
+  /// The most bytes that it, or one that it replaced, has been counted for.
+  size_t accounted = 0;
   std::optional<Closed> closure;
   std::map<horn::Constants, Smooth> oracles;
 };

@@ -17,6 +17,10 @@
 // RUN: %{refuse} sorted.tl --memory 12MB 2>&1 | FileCheck %s --check-prefix=SORTED
 // SORTED: error: sorting 'P' needs {{.*}} of memory
 // RUN: %{refuse} exported.tl --memory 12MB 2>&1 | FileCheck %s --check-prefix=SORTED && not test -e p.tsv
+// RUN: %{refuse} closure.tl --memory 64MB 2>&1 | FileCheck %s --check-prefix=CLOSURE
+// CLOSURE: closure.tl:{{.*}} error: 'Holds{{.*}}' ran out of memory
+// RUN: %{refuse} gamma.tl --memory 16MB 2>&1 | FileCheck %s --check-prefix=GAMMA
+// GAMMA: error: LatentGamma needs more than the {{.*}} MB of memory that are left
 
 // Inputs that have no end.
 // RUN: %{refuse} relation.tl --memory 32MB --input R=/dev/zero 2>&1 | FileCheck %s --check-prefix=LINE
@@ -70,6 +74,19 @@ P?
 N(n: 3000) = n >= 0
 P(a, b) :- N(a), N(b).
 "p.tsv" = P
+//--- closure.tl
+Body(r: 1000, a: 1000) = r + a >= 0
+Head(0, 0), Seed(1)
+Holds(a) = closure(Body, Head, Seed)
+Holds?
+//--- gamma.tl
+Body(r: 5000, a: 1) = r + a >= 0
+Head(r: 5000, a: 1) = r + a >= 0
+State[a: 1] = 1
+Last[a] = latent_gamma(Body, Head, State, steps = 1000)
+Total = Last[a]
+Slope[a] = grad(Total, State[a])
+Slope?
 //--- formula.tl
 Body, Head = "zero.cnf"
 Body?
