@@ -61,10 +61,6 @@ std::optional<int64_t> parseInteger(std::string_view text) {
   return negated ? -value : value;
 }
 
-std::optional<double> parseReal(std::string_view text, int precision) {
-  return parseWithMark(text, precision, false);
-}
-
 bool isNumber(std::string_view text, bool decimalCommas) {
   return parseWithMark(text, 64, decimalCommas).has_value();
 }

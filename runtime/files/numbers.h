@@ -11,9 +11,6 @@ namespace tl::files {
 /// Digits with an optional sign, and nothing else.
 std::optional<int64_t> parseInteger(std::string_view text);
 
-/// The nearest real of that many bits; infinite if it is beyond them all.
-std::optional<double> parseReal(std::string_view text, int precision);
-
 /// Whether a text is a number with either decimal mark, if `decimalCommas`, or else with a point.
 bool isNumber(std::string_view text, bool decimalCommas);
 
