@@ -97,10 +97,13 @@ KeyWriter::KeyWriter(const SortedTable& table, const KeyStyle& style) : table(ta
     Part& part = parts.emplace_back(Part{Part::Symbol, axis, {spellings.size()}});
     reserveToFill(part.starts, table.symbolsOn[axis].size() + 1);
     size_t longest = 0;
-    for (const std::string_view symbol : table.symbolsOn[axis]) {
+    const std::span symbols(table.symbolsOn[axis]);
+    for (size_t place = 0; place < symbols.size(); ++place) {
+      constexpr size_t lookAhead = 16;
+      __builtin_prefetch(symbols[std::min(place + lookAhead, symbols.size() - 1)].data());
       if (axis == 0)
         spellings += style.before;
-      style.spell(spellings, symbol);
+      style.spell(spellings, symbols[place]);
       spellings += after;
       longest = std::max(longest, spellings.size() - part.starts.back());
       part.starts.push_back(spellings.size());

@@ -234,12 +234,11 @@ std::vector<std::string_view> rankSymbols(std::vector<uint32_t>& rankOf, const S
     if (rankOf[id])
       ids.push_back(id);
   sortByText(ids, symbols, threads);
-  std::vector<std::string_view> texts;
-  reserveToFill(texts, ids.size());
-  for (const uint32_t id : ids) {
-    rankOf[id] = uint32_t(texts.size());
-    texts.push_back(symbols.text(id));
-  }
+  auto texts = freshVector<std::string_view>(ids.size());
+  forEachRow(threads, ids.size(), [&](size_t rank) {
+    rankOf[ids[rank]] = uint32_t(rank);
+    texts[rank] = symbols.text(ids[rank]);
+  });
   return texts;
 }
 

@@ -26,6 +26,22 @@ constexpr size_t largeBlock = 1 << 24;
   throw Fault("error: the limit is 4,294,967,295 different symbols, each of at most as many bytes");
 }
 
+/// The library's comparison loads a whole vector, and so waits for a line of memory that was not fetched.
+bool areSame(std::string_view a, std::string_view b) {
+  const auto differenceAt = [&]<class Word>(Word, size_t at) -> uint64_t {
+    return loadUnaligned<Word>(a.data() + at) ^ loadUnaligned<Word>(b.data() + at);
+  };
+  const size_t size = a.size();
+  if (size != b.size() || size < 4)
+    return a == b;
+  if (size < 8)
+    return (differenceAt(uint32_t{}, 0) | differenceAt(uint32_t{}, size - 4)) == 0;
+  uint64_t difference = differenceAt(uint64_t{}, 0) | differenceAt(uint64_t{}, size - 8);
+  for (size_t at = 8; at + 8 < size; at += 8)
+    difference |= differenceAt(uint64_t{}, at);
+  return difference == 0;
+}
+
 } // namespace
 
 uint32_t SymbolTable::hashOf(std::string_view text) {
@@ -35,8 +51,8 @@ uint32_t SymbolTable::hashOf(std::string_view text) {
 }
 
 size_t SymbolTable::bytes() const {
-  return textBytes + entries.size() * sizeof(entries[0]) + idOfNumeral.size() * sizeof(uint32_t) +
-         slots.size() * sizeof(Slot);
+  return textBytes + entries.size() * sizeof(entries[0]) +
+         (idOfNumeral.size() + hashedNumerals.size()) * sizeof(uint32_t) + slots.size() * sizeof(Slot);
 }
 
 template <class T>
@@ -66,6 +82,8 @@ void SymbolTable::lookUp(std::span<const Key> keys, uint32_t* ids) const {
     for (; next < keys.size() && count < batchSize; ++next) {
       const Key& key = keys[next];
       if (key.code < numerals.size()) {
+        if (const uint32_t later = keys[std::min(next + batchSize, keys.size() - 1)].code; later < numerals.size())
+          __builtin_prefetch(&numerals[later]);
         ids[next] = std::atomic_ref(numerals[key.code]).load(std::memory_order_relaxed);
       } else if (table.empty()) {
         ids[next] = noId;
@@ -90,7 +108,7 @@ void SymbolTable::lookUp(std::span<const Key> keys, uint32_t* ids) const {
       __builtin_prefetch(entryOf[ids[i]] + sizeof(uint32_t) + keys[i].size);
     }
     for (const size_t i : likely)
-      if (textAt(entryOf[ids[i]]) != keys[i].text())
+      if (!areSame(textAt(entryOf[ids[i]]), keys[i].text()))
         ids[i] = noId;
   }
 }
@@ -117,34 +135,43 @@ void SymbolTable::internRest(std::span<const Key> keys, uint32_t* ids) {
 
 std::optional<uint32_t> SymbolTable::find(std::string_view text) const {
   const uint32_t numeral = shortNumeral(text);
-  const bool indexed = numeral < idOfNumeral.size() && idOfNumeral[numeral] != noId;
-  const uint32_t id = indexed ? idOfNumeral[numeral] : findHashed(text);
+  const uint32_t id = numeral < idOfNumeral.size() ? idOfNumeral[numeral]
+                      : slots.empty()              ? noId
+                                                   : slots[slotOf(text, hashOf(text))].id;
   return id == noId ? std::nullopt : std::optional(id);
 }
 
 uint32_t SymbolTable::findOrAdd(const Key& key) {
   if (!key.isNumeral())
     return internHashed(key.text(), key.code);
-  if (key.code < std::max(idOfNumeral.size(), numeralsAlwaysIndexed + indexedNumeralsPerSymbol * entries.size()))
-    return internNumeral(key.text(), key.code);
-  leastHashedNumeral = std::min(leastHashedNumeral, key.code);
-  return internHashed(key.text(), hashOf(key.text()));
-}
-
-uint32_t SymbolTable::internNumeral(std::string_view text, uint32_t numeral) {
-  if (numeral >= idOfNumeral.size()) {
-    std::vector<uint32_t> larger = withCapacity(idOfNumeral, std::bit_ceil(numeral + 1));
-    larger.resize(std::bit_ceil(numeral + 1), noId);
-    replace(idOfNumeral, std::move(larger));
+  if (key.code >= idOfNumeral.size() && key.code < numeralsAlwaysIndexed + indexedNumeralsPerSymbol * entries.size())
+    growNumerals(key.code);
+  if (key.code < idOfNumeral.size()) {
+    if (idOfNumeral[key.code] == noId)
+      std::atomic_ref(idOfNumeral[key.code]).store(add(key.text()), std::memory_order_relaxed);
+    return idOfNumeral[key.code];
   }
-  const uint32_t known = numeral >= leastHashedNumeral ? findHashed(text) : noId;
-  const uint32_t id = known == noId ? add(text) : known;
-  std::atomic_ref(idOfNumeral[numeral]).store(id, std::memory_order_relaxed);
+  const uint32_t newId = size();
+  const uint32_t id = internHashed(key.text(), hashOf(key.text()));
+  if (id == newId)
+    hashedNumerals.push_back(id);
   return id;
 }
 
+void SymbolTable::growNumerals(uint32_t numeral) {
+  std::vector<uint32_t> larger = withCapacity(idOfNumeral, std::bit_ceil(numeral + 1));
+  larger.resize(std::bit_ceil(numeral + 1), noId);
+  std::erase_if(hashedNumerals, [&](uint32_t id) {
+    const uint32_t hashed = shortNumeral(text(id));
+    if (hashed < larger.size())
+      larger[hashed] = id;
+    return hashed < larger.size();
+  });
+  replace(idOfNumeral, std::move(larger));
+}
+
 uint32_t SymbolTable::internHashed(std::string_view text, uint32_t hash) {
-  if (2 * hashedCount >= slots.size())
+  if (3 * hashedCount >= 2 * slots.size())
     growSlots();
   Slot& slot = slots[slotOf(text, hash)];
   if (slot.id != noId)
@@ -165,10 +192,6 @@ uint32_t SymbolTable::internComposed(std::string spelling) {
   constexpr size_t bytesOfNode = 80;
   textBytes += spelling.size() + bytesOfNode;
   return idOfOtherSpelling.emplace(std::move(spelling), intern(text)).first->second;
-}
-
-uint32_t SymbolTable::findHashed(std::string_view text) const {
-  return slots.empty() ? noId : slots[slotOf(text, hashOf(text))].id;
 }
 
 size_t SymbolTable::slotOf(std::string_view wanted, uint32_t hash) const {

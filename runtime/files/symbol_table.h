@@ -80,12 +80,11 @@ private:
   }
 
   uint32_t findOrAdd(const Key& key);
-  uint32_t internNumeral(std::string_view text, uint32_t numeral);
   uint32_t internHashed(std::string_view text, uint32_t hash);
   /// `noId` if it is composed already.
   uint32_t internComposed(std::string spelling);
-  uint32_t findHashed(std::string_view text) const;
   size_t slotOf(std::string_view text, uint32_t hash) const;
+  void growNumerals(uint32_t numeral);
   void growSlots();
   uint32_t add(std::string_view text);
   template <class T>
@@ -103,8 +102,8 @@ private:
 
   /// The nodes of a graph are mostly small numerals, which need no hashing and keep the file's locality.
   mutable std::vector<uint32_t> idOfNumeral;
-  /// Numerals from here up may be in `slots`, having come when `idOfNumeral` would have been too sparse for them.
-  uint32_t leastHashedNumeral = notShortNumeral;
+  /// The ids of the numerals beyond that, which would have made it too sparse, and are in `slots`.
+  std::vector<uint32_t> hashedNumerals;
 
   mutable std::vector<Slot> slots;
   size_t hashedCount = 0;

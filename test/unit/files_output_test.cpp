@@ -294,5 +294,22 @@ TEST(Symbols, EachTextHasOneIdWhetherOrNotItIsANumeral) {
   EXPECT_FALSE(symbols.find("absent"));
 }
 
+TEST(Symbols, TextsWithTheSameHashStayApart) {
+  // Among so many, some pairs of each length share the bits that the table keeps.
+  for (const std::string start : {"", "sym", "a/longer/name/"}) {
+    std::vector<std::string> texts;
+    for (int i = 0; i < 200'000; ++i)
+      texts.push_back(start + std::to_string(i) + "x" + start);
+    const std::vector<SymbolTable::Key> keys(texts.begin(), texts.end());
+    SymbolTable symbols;
+    std::vector<uint32_t> ids(keys.size());
+    for (size_t done = 0; done < keys.size(); done += 1000) {
+      symbols.lookUp(std::span(keys).subspan(done, 1000), &ids[done]);
+      symbols.internRest(std::span(keys).subspan(done, 1000), &ids[done]);
+    }
+    EXPECT_EQ(symbols.size(), texts.size());
+  }
+}
+
 } // namespace
 } // namespace tl::files
