@@ -32,7 +32,7 @@ void addRunOptions(CLI::App& app, Options& options) {
   app.add_option("--seed", options.training.seed, "Seed of every random draw (default: 0)");
   app.add_option("--tolerance", options.tolerance, "Relative change at which a numeric fixpoint has settled")
       ->check(CLI::NonNegativeNumber);
-  app.add_option("--max-rounds", options.maxRounds, "Rounds after which a numeric fixpoint is an error")
+  app.add_option("--max-rounds", options.maxRounds, "Rounds after which a fixpoint of reals is an error")
       ->check(CLI::PositiveNumber);
   app.add_option("--memory", options.memory, "Stop with an error past this much memory, such as 4GB")
       ->transform(CLI::AsSizeValue(false).description(""))
