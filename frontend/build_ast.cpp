@@ -5,6 +5,7 @@
 #include "frontend/file_specs.h"
 #include "frontend/size_limits.h"
 #include "ir/equations/spelling.h"
+#include "runtime/files/composed.h"
 
 #include <charconv>
 
@@ -18,13 +19,13 @@ using ast::Statement;
 using Parser = grammar::TLParser;
 using Tree = antlr4::tree::ParseTree;
 
-/// The token's text, with the paper's primes and minus signs made plain.
+/// The token's text, with the paper's primes and minus signs made plain, and accents joined to their letters.
 std::string plainText(const antlr4::Token& token) {
   std::string text = token.getText();
   for (const auto& [fancy, plain] : {std::pair<std::string_view, const char*>{"′", "'"}, {"″", "''"}, {"−", "-"}})
     for (size_t at = 0; (at = text.find(fancy, at)) != std::string::npos;)
       text.replace(at, fancy.size(), plain);
-  return text;
+  return files::composed(text);
 }
 
 const antlr4::Token* tokenOf(Tree* tree) {

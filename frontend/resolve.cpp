@@ -7,6 +7,7 @@
 #include "frontend/horn_calls.h"
 #include "frontend/patterns.h"
 #include "frontend/whole_tensors.h"
+#include "runtime/files/composed.h"
 
 namespace tl::frontend {
 namespace {
@@ -30,6 +31,12 @@ bool isElement(const Analysis& analysis, const Statement& statement) {
   const Expr& head = statement.head;
   return statement.kind == Form::Equation && !statement.isLearned && statement.word.empty() && head.is(Kind::Apply) &&
          !head.isRound && ast::literalIn(statement.body) && std::ranges::all_of(head.operands, isConstant);
+}
+
+/// Only now is a string known not to name a file, whose spelling must stay.
+void makeSymbol(Expr& expr) {
+  expr.kind = Kind::Symbol;
+  expr.text = files::composed(expr.text);
 }
 
 class Resolver {
@@ -82,7 +89,7 @@ private:
       const bool isName = position.is(Kind::Name) && position.operands.empty() && position.text != "_" &&
                           !position.isDotted && !position.isStarred;
       if (isName || position.is(Kind::String))
-        position.kind = Kind::Symbol;
+        makeSymbol(position);
       else if (const auto constant = constantIn(analysis, position, true); !constant || !constant->isExact)
         throw Error(position.span, "a fact holds only symbols and integers of 64 bits")
             .help("put a real in a tensor, as T[a] = 0.5; fill a range with an equation, as {}(n: 10) = 1", head.text);
@@ -151,7 +158,7 @@ private:
       if (!mayBeSymbol)
         throw Error(expr.span, "a symbol is not a number")
             .help("a file must be the whole right side of its equation, and a symbol may only be compared");
-      expr.kind = Kind::Symbol;
+      makeSymbol(expr);
       return;
     case Kind::Not: {
       Expr* outer = std::exchange(negation, &expr);
@@ -249,7 +256,7 @@ private:
     case Kind::Integer:
     case Kind::LastStep: return;
     case Kind::Real: throw Error(expr.span, "an index must be an integer of at most 64 bits");
-    case Kind::String: expr.kind = Kind::Symbol; return;
+    case Kind::String: return makeSymbol(expr);
     case Kind::Name:
       if (isInRange)
         return bareName(expr, false);
@@ -406,7 +413,7 @@ void resolveNames(Analysis& analysis) {
     if (statement.kind == Form::Fact || statement.kind == Form::Element || isOneElement)
       for (const Expr& position : statement.head.operands)
         if (position.is(Kind::Name) || position.is(Kind::String))
-          knownSymbols.insert(position.text);
+          knownSymbols.insert(files::composed(position.text));
   }
   analysis.forEachStatement([&](Statement& statement) { Resolver(analysis, knownSymbols, statement).run(); });
 }

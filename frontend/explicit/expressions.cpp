@@ -3,6 +3,7 @@
 #include "frontend/builtins.h"
 #include "frontend/file_specs.h"
 #include "frontend/patterns.h"
+#include "runtime/files/composed.h"
 
 namespace tl::frontend {
 
@@ -78,7 +79,7 @@ Expr ExplicitExpressions::operator()(const ast::Expr& expr) {
   switch (expr.kind) {
   case Kind::Integer: return integer(expr.integer);
   case Kind::Real: return real(expr.real);
-  case Kind::String: return symbol(expr.text);
+  case Kind::String: return symbol(files::composed(expr.text));
   case Kind::Name:
     if (expr.text == "true" || expr.text == "false")
       return expr.text == "true" ? always() : never();
