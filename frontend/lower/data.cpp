@@ -3,6 +3,7 @@
 #include "frontend/lower/expressions.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace tl::frontend {
 namespace {
@@ -19,9 +20,18 @@ Error secondValue(const Statement& statement, const Statement& earlier) {
       .note(earlier.head.span, "the first is here");
 }
 
+struct RowHash {
+  size_t operator()(const Exprs& row) const {
+    size_t hash = 0;
+    for (const Expr& position : row)
+      hash = hash * 31 + position->hash + std::hash<std::string>()(position->text);
+    return hash;
+  }
+};
+
 Elements elementsOf(Draft& draft, const std::vector<const Statement*>& statements) {
   Elements elements;
-  std::map<Exprs, const Statement*> seen;
+  std::unordered_map<Exprs, const Statement*, RowHash> seen(statements.size());
   for (const Statement* statement : statements) {
     Exprs row;
     for (const ast::Expr& position : statement->head.operands)
