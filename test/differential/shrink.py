@@ -3,7 +3,6 @@
 import time
 from dataclasses import replace
 
-from . import reference
 from . import syntax as s
 
 OPERATIONS = (s.Product, s.Sum, s.Negative, s.Quotient, s.Power, s.Call, s.Comparison)
@@ -99,11 +98,11 @@ def shrink(program, failure, answer, check, seconds):
             if weight(candidate) >= weight(program):
                 continue
             try:
-                answers = answer(candidate)
-            except (reference.Undecided, LookupError, StopIteration):
-                # A cut may leave an index with no values, or a statement that names what is gone.
+                found = check(candidate, answer(candidate))
+            except Exception:
+                # A cut may leave anything, and the reference is written only for valid programs.
                 continue
-            if (found := check(candidate, answers)) and found.kind == failure.kind:
+            if found and found.kind == failure.kind:
                 program, failure = candidate, found
                 break
         else:

@@ -144,6 +144,8 @@ class Evaluation:
             return [(axis, compute_position(at, {step.name: 0})) for axis, at in moves if axis[0] in cycle]
 
         written, read = offsets(e.left for e in self.equations), offsets(e.body for e in self.equations)
+        if written and not read:
+            raise Undecided("steps with no recurrence")
         for axis, offset in written:
             is_downward = max(by for _, by in read) > max(by for _, by in written)
             self.expressions.last_steps[axis] = (min if is_downward else max)(self.expressions.range_of(step)) + offset

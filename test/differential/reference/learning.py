@@ -34,7 +34,8 @@ def gradient(evaluation, loss, name):
     if any(name in s.names_in(e.body) for e in evaluation.equations if e.name in evaluation.cycles[name]):
         raise Undecided("a gradient for a tensor on a cycle")
     keys = sorted(evaluation.tables[name])
-    some = random.Random(0).sample(keys, 0 if loss.name in evaluation.drawn else min(len(keys), GRADIENT_SAMPLES))
+    count = 0 if {loss.name, name} & evaluation.drawn else min(len(keys), GRADIENT_SAMPLES)
+    some = random.Random(0).sample(keys, count)
     return dict.fromkeys(keys) | slopes(evaluation, loss, name, some)
 
 
