@@ -1,7 +1,5 @@
 #include "runtime/storage/queue.h"
 
-#include "runtime/fault.h"
-
 namespace tl::storage {
 namespace {
 
@@ -14,8 +12,8 @@ size_t bytesFor(size_t marks) {
 } // namespace
 
 void Queue::reserve(Pool& pool) {
-  if (count >= 200'000'000)
-    throw Fault("error: a relation may have at most 200 million values in one column");
+  if (count >= longestColumn)
+    refuseLongColumn();
   if (firstOffered == nullptr) {
     offered = firstOffered = static_cast<Id*>(pool.allocate((mostOffered + copiedAtOnce) * sizeof(Id)));
     offeredEnd = offered + mostOffered;

@@ -56,11 +56,15 @@ void fill(Row& list, std::span<const Id> keys) {
 
 } // namespace
 
+void refuseLongColumn() {
+  throw Fault("error: a relation may have at most 200 million values in one column");
+}
+
 Row allocateRow(Pool& pool, Form form, uint64_t capacity, Span span, Use use) {
   if (form == Form::Bitmap)
     capacity = span.high / 64 - span.low / 64 + 1;
   if (capacity > mostKeys)
-    throw Fault("error: a relation may have at most 200 million values in one column");
+    refuseLongColumn();
   const auto indexSize = uint32_t(form == Form::Direct ? span.size() : form == Form::Hashed ? 2 * capacity : 0);
   const size_t header = headerWords(form, indexSize, use);
   const size_t body = bodyBytes(form, capacity, use);

@@ -246,6 +246,9 @@ struct Span {
   }
 };
 
+inline constexpr uint32_t longestColumn = 200'000'000;
+[[noreturn]] void refuseLongColumn();
+
 /// An empty row. `span` is that of a direct index or a bitmap.
 Row allocateRow(Pool& pool, Form form, uint64_t capacity, Span span, Use use);
 size_t bytesOf(const Row& row, Use use);

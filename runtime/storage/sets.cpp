@@ -1,7 +1,5 @@
 #include "runtime/storage/sets.h"
 
-#include "runtime/fault.h"
-
 // These loops want a population count and wide vectors, which the baseline of x86-64 lacks.
 #if !defined(__x86_64__) || defined(TL_SANITIZES_THREADS)
 #define TL_FOR_EACH_PROCESSOR
@@ -15,7 +13,7 @@ namespace tl::storage {
 namespace {
 
 /// So that a row's count cannot overflow, even once it is widened.
-constexpr uint64_t widestBitmap = 200'000'000;
+constexpr uint64_t widestBitmap = longestColumn;
 
 /// What a set holds, for choosing its form.
 struct Contents {
@@ -86,8 +84,8 @@ struct Words {
       bucket->bits[place] |= blocks[done].bits;
     }
     row.data()[IndexSize] = used;
-    if (uint64_t{row.count} + added > widestBitmap)
-      throw Fault("error: a relation may have at most 200 million values in one column");
+    if (uint64_t{row.count} + added > longestColumn)
+      refuseLongColumn();
   }
   target.count = row.count + added;
   return done;
