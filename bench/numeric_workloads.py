@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from measure import (
@@ -30,12 +30,15 @@ class Workload:
     peer_environment: tuple[str, ...] = ()
     # If not, the program is built without its data, and meets the sizes when it runs.
     sees_data: bool = True
+    peers: tuple[str, ...] = ("eager", "compile", "jax")
 
 
 @dataclass(frozen=True)
 class PeerTimes:
     best: str
     microseconds: float
+    # Of whichever peer needs least, with Python and its libraries.
+    megabytes: float
     # Of whichever peer has its first result soonest, from starting Python, less making the inputs.
     first_seconds: float
 
@@ -56,7 +59,8 @@ VARIANTS = [
     Workload("mlp_unsized", "numeric/mlp_train.tl", ("mlp_train",), sees_data=False),
     Workload("gemm_64bit", "numeric/gemm1024.tl", ("gemm_64bit",), *WIDE),
     Workload("rnn_64bit", "numeric/rnn_grad.tl", ("rnn_64bit",), *WIDE),
-    Workload("gemm_avx2", "numeric/gemm1024.tl", ("gemm1024",), *AVX2),
+    # JAX's matrix product cannot be held to AVX2.
+    Workload("gemm_avx2", "numeric/gemm1024.tl", ("gemm1024",), *AVX2, peers=("eager", "compile")),
     Workload("mlp_avx2", "numeric/mlp_train.tl", ("mlp_train",), *AVX2),
 ]
 # Rounding sends two long trainings apart, so the loss is compared after a short one.
@@ -71,13 +75,20 @@ def workloads_in(folder: str) -> list[Workload]:
 def time_peers(settings: Settings, workload: Workload) -> PeerTimes | None:
     """The least median time, and whose it is. A peer that is not installed gives no time."""
     environment = [f"PYTHONPATH={settings.shared}/bench/numeric", "PYTHONDONTWRITEBYTECODE=1"]
-    script: Command = [settings.peer_python, BENCH / "numeric_twins.py", f"^({'|'.join(workload.cases)})/"]
-    table = run_once(["env", *environment, *workload.peer_environment, *script]).output
-    rows = re.findall(r"^\w+\t(\w+)\t\S+\t([0-9.]+)\t\S+\t(\S+)\t(\S+)\t", table, re.M)
-    if not rows:
+    environment += workload.peer_environment
+    script: Command = ["env", *environment, settings.peer_python, BENCH / "numeric_twins.py"]
+    times = []
+    for peer in workload.peers:
+        run = run_once([*script, f"^({'|'.join(workload.cases)})/{peer}/"])
+        for median, start, call in re.findall(r"^\w+\t\w+\t\S+\t([0-9.]+)\t\S+\t(\S+)\t(\S+)\t", run.output, re.M):
+            times.append(PeerTimes(peer, float(median), run.megabytes, float(start) + float(call)))
+    if not times:
         return None
-    microseconds, best = min((float(median), peer) for peer, median, _, _ in rows)
-    return PeerTimes(best, microseconds, min(float(start) + float(call) for _, _, start, call in rows))
+    return replace(
+        min(times, key=lambda each: each.microseconds),
+        megabytes=min(each.megabytes for each in times),
+        first_seconds=min(each.first_seconds for each in times),
+    )
 
 
 def compare(settings: Settings, workload: Workload, scratch: Path) -> float | None:
@@ -105,7 +116,7 @@ def compare(settings: Settings, workload: Workload, scratch: Path) -> float | No
     first = run_often(first_step, scratch).seconds * 1e3 if steps else None
     peers = time_peers(settings, workload) if settings.with_peers else None
     row: list[str | float | None] = [workload.name, microseconds, ours.megabytes]
-    row += [peers.best, peers.microseconds, peers.microseconds / microseconds] if peers else [None] * 3
+    row += [peers.best, peers.microseconds, peers.microseconds / microseconds, peers.megabytes] if peers else [None] * 4
     row += [first, peers.first_seconds * 1e3 if peers and first else None]
     print_row(*row, "agrees" if is_checked else "not checked")
     return peers.microseconds / microseconds if peers else None
@@ -115,7 +126,8 @@ def run_group(settings: Settings, title: str, workloads: list[Workload]) -> list
     if not has_module(settings.peer_python, "numpy"):
         print(f"\nSkipped the {title} workloads: their inputs need NumPy, which {settings.peer_python} lacks")
         return []
-    print_heading(title.title(), "tlc, µs", "MB", "Best peer", "µs", "÷ tlc", "First, ms", "Peer, ms", "Result")
+    steady = "tlc, µs", "MB", "Best peer", "µs", "÷ tlc", "Least MB"
+    print_heading(title.title(), *steady, "First, ms", "Peer, ms", "Result")
     failures, ratios = [], []
     for workload in workloads:
         with tempfile.TemporaryDirectory() as scratch:
