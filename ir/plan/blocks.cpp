@@ -93,7 +93,9 @@ private:
                                                          const std::set<TensorId>& tried) const {
     constexpr double leastBytes = 16e3;
     std::optional<std::pair<size_t, const Part*>> seed;
-    double most = context.options.isEager ? 0 : leastBytes;
+    // Less traffic than this takes less time than the search for a region.
+    const double repaysSearch = context.options.compileTimeCounts ? 1e7 / context.repetitions : 0;
+    double most = context.options.isEager ? 0 : std::max(leastBytes, repaysSearch);
     for (size_t position = 0; position < segment.parts.size(); ++position)
       for (const Part& part : segment.parts[position])
         if (part.kernel && !tried.contains(part.target()))
