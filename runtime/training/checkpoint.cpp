@@ -104,7 +104,7 @@ std::optional<Standing> loadCheckpoint(const std::string& path, const Identity& 
   const uint64_t expected = checksum.value();
   uint64_t sum = 0;
   read(&sum, sizeof sum);
-  if (sum != expected || saved.standing.steps < 0)
+  if (sum != expected || file.remaining(1) > 0 || saved.standing.steps < 0)
     refuse("this checkpoint is damaged");
   return saved.standing;
 }
