@@ -26,6 +26,8 @@ TABLES: dict[str, tuple[str, str, Callable[[int, int, int], str], str]] = {
 def built_and_run(tlc: Path, folder: Path, source: str) -> Run:
     (folder / "p.tl").write_text(source)
     run_once([tlc, "build", "p.tl", "-o", "p"], folder)
+    # On a virtual machine, memory that has not been used lately costs as much again as the run.
+    run_once([folder / "p"], folder)
     return run_often([folder / "p"], folder)
 
 
