@@ -1,9 +1,9 @@
 #include "driver/why/explanation.h"
 
+#include "driver/why/row_lines.h"
+#include "driver/why/speller.h"
 #include "frontend/analysis.h"
-#include "ir/equations/print.h"
 #include "ir/equations/spelling.h"
-#include "runtime/files/unicode.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -17,67 +17,6 @@ using namespace ir;
 std::string lineOf(const Location& location) {
   return fmt::format("{}:{}", location.file, location.line);
 }
-
-Substitution valuesIn(const Valuations& valuations, const Exprs& row) {
-  Substitution values;
-  for (size_t column = 0; column < row.size(); ++column)
-    values.emplace(valuations.indices[column], row[column]);
-  return values;
-}
-
-/// Unlike `substitute`, it leaves `3 < 5` as it is.
-Expr filledIn(const Expr& expr, const Substitution& values) {
-  if (expr.is(Op::Index) || isRelationAtom(expr))
-    return substitute(expr, values);
-  Node node = *expr;
-  for (Expr& operand : node.operands)
-    operand = filledIn(operand, values);
-  return Expr(std::move(node));
-}
-
-/// Spells conditions as the user would.
-class Speller {
-public:
-  explicit Speller(const Findings& findings) : findings(findings) {}
-
-  std::string operator()(const Expr& condition, const std::vector<Index>& blanks = {}) const {
-    if (condition.is(Op::Not) && condition[0].is(Op::Exists) && isRelationAtom(condition[0][0]))
-      return "!" + (*this)(condition[0][0], condition[0]->indices);
-    if (condition.is(Op::Not) && isRelationAtom(condition[0]))
-      return "!" + (*this)(condition[0]);
-    if (!isRelationAtom(condition))
-      return print(findings.program, condition);
-    if (const Interval* range = findings.program[condition->tensor].interval())
-      return fmt::format("{} <= {} < {}", (*this)(range->begin), (*this)(condition[0]), (*this)(range->end));
-    std::vector<std::string> positions;
-    for (const Expr& position : condition->operands)
-      if (position.is(Op::Symbol) && files::isSymbolName(position->text) &&
-          !findings.analysis.findScalar(position->text))
-        positions.push_back(position->text);
-      else if (position.is(Op::Index) &&
-               (position->index().name == "_" || std::ranges::count(blanks, position->index()) != 0))
-        positions.emplace_back("_");
-      else
-        positions.push_back(print(findings.program, position));
-    return fmt::format("{}({})", findings.program[condition->tensor].name, fmt::join(positions, ", "));
-  }
-
-  bool isNamedAtom(const Expr& condition) const {
-    return isRelationAtom(condition) && size_t(condition->tensor) < findings.analysis.tensors.size();
-  }
-
-  /// Whether the front end added it: a range, or that an element which is compared is there.
-  bool isImplicit(const Expr& condition, const Exprs& all) const {
-    const auto compares = [&](const Expr& other) {
-      return other != condition && containsIf(other, [&](const Expr& part) { return part == condition[0]; });
-    };
-    return condition.is(Op::Present) ? std::ranges::any_of(all, compares)
-                                     : isRelationAtom(condition) && !isNamedAtom(condition);
-  }
-
-private:
-  const Findings& findings;
-};
 
 class ProofWriter {
 public:
@@ -95,15 +34,24 @@ public:
 
   std::string run(const Expr& fact) {
     for (roots = {fact}; !roots.empty(); roots.pop_front()) {
-      text += text.empty() ? "" : "\n";
+      if (!lines.empty())
+        lines.emplace_back();
       write(roots.front(), "", "", 0);
     }
-    return std::move(text);
+    for (const auto& [input, uses] : loaded)
+      addPlaces(findings.program[input], uses);
+    return fmt::format("{}\n", fmt::join(lines, "\n"));
   }
 
 private:
   /// A deeper part gets a tree of its own, or the text would grow with the square of the proof.
   static constexpr size_t deepest = 30;
+
+  /// Facts from one file, each with the line of the proof that waits for its place.
+  struct Uses {
+    Exprs facts;
+    std::vector<size_t> lines;
+  };
 
   Expr factIn(const frontend::ast::Expr& head) const {
     Exprs positions;
@@ -114,10 +62,21 @@ private:
     return findings.program.access(head.tensor, positions);
   }
 
-  std::string sourceOf(const Expr& fact, TensorId holder) const {
+  void addPlaces(const Tensor& input, const Uses& uses) {
+    const std::string path = inputs.pathOf(std::get<Input>(input.source).file).string();
+    const std::vector<size_t> rows = linesOfRows(path, input, uses.facts);
+    for (size_t use = 0; use < rows.size(); ++use)
+      lines[uses.lines[use]] += rows[use] == 0 ? " in " + path : fmt::format(" at {}:{}", path, rows[use]);
+  }
+
+  /// For the next line.
+  std::string sourceOf(const Expr& fact, TensorId holder) {
     const Tensor& tensor = findings.program[holder];
-    if (const auto* input = std::get_if<Input>(&tensor.source))
-      return "fact in " + inputs.pathOf(input->file).string();
+    if (std::holds_alternative<Input>(tensor.source)) {
+      loaded[holder].facts.push_back(fact);
+      loaded[holder].lines.push_back(lines.size());
+      return "fact";
+    }
     if (const Primitive* primitive = tensor.primitive())
       return fmt::format("{} at {}", operatorNames[primitive->kind], lineOf(tensor.location));
     const auto place = stated.find(fact);
@@ -126,7 +85,7 @@ private:
 
   void write(const Expr& fact, const std::string& branch, const std::string& margin, size_t depth) {
     const auto addLine = [&](const std::string& reason) {
-      text += fmt::format("{}{}  // {}\n", branch, spell(fact), reason);
+      lines.push_back(fmt::format("{}{}  // {}", branch, spell(fact), reason));
     };
     const auto instance = instances.find(fact);
     if (instance == instances.end())
@@ -141,16 +100,18 @@ private:
       return addLine("proved below");
     }
     addLine("rule at " + lineOf(steps->rule.location));
-    Exprs shown = steps->rule.conditions;
-    std::erase_if(shown, [&](const Expr& condition) { return spell.isImplicit(condition, steps->rule.conditions); });
+    std::vector<const Expr*> shown;
+    for (const Expr& condition : steps->rule.conditions)
+      if (!spell.isImplicit(condition, steps->rule.conditions))
+        shown.push_back(&condition);
     const Substitution values = valuesIn(steps->instances, *row);
-    for (const Expr& condition : shown) {
-      const bool isLast = &condition == &shown.back();
+    for (const Expr* condition : shown) {
+      const bool isLast = condition == shown.back();
       const std::string twig = margin + (isLast ? "└─ " : "├─ ");
-      if (spell.isNamedAtom(condition))
-        write(substitute(condition, values), twig, margin + (isLast ? "   " : "│  "), depth + 1);
+      if (spell.isNamedAtom(*condition))
+        write(substitute(*condition, values), twig, margin + (isLast ? "   " : "│  "), depth + 1);
       else
-        text += twig + spell(filledIn(condition, values)) + "\n";
+        lines.push_back(twig + spell(*condition, values) + spell.comment(*condition, values));
     }
   }
 
@@ -162,18 +123,27 @@ private:
   std::set<Expr> reached;
   /// Of the tree at hand, and of those to come.
   std::deque<Expr> roots;
-  std::string text;
+  std::vector<std::string> lines;
+  std::map<TensorId, Uses> loaded;
 };
 
 /// A line for each of the first few ways in which the conditions before the one that fails hold.
-std::vector<std::string> linesOf(const Attempt& attempt, const Findings& findings) {
+std::vector<std::string> linesOf(const Attempt& attempt, const Findings& findings, const Speller& spell) {
   constexpr size_t mostShown = 3;
-  const Speller spell(findings);
   size_t failed = 0;
   while (failed < attempt.passed.size() && !findings.answers[attempt.passed[failed].query].empty())
     ++failed;
-  if (attempt.headConditions.contains(attempt.conditions[failed]))
+  const Expr& obstacle = attempt.conditions[failed];
+  if (attempt.headConditions.contains(obstacle))
     return {"its head does not match"};
+  Exprs shown;
+  for (const Expr& condition : attempt.conditions | std::views::take(failed)) {
+    // Until an absent element is found out, it is compared as 0.
+    const bool onlySeemsToHold = obstacle.is(Op::Present) && mentions(condition, obstacle[0]);
+    if (!attempt.headConditions.contains(condition) && !spell.isImplicit(condition, attempt.conditions) &&
+        !onlySeemsToHold)
+      shown.push_back(condition);
+  }
   const std::vector<Exprs> nothingYet(1);
   const std::vector<Exprs>& rows = failed == 0 ? nothingYet : findings.answers[attempt.passed[failed - 1].query];
   std::vector<std::string> lines;
@@ -181,10 +151,9 @@ std::vector<std::string> linesOf(const Attempt& attempt, const Findings& finding
     Substitution values = failed == 0 ? Substitution() : valuesIn(attempt.passed[failed - 1], row);
     values.insert(attempt.given.begin(), attempt.given.end());
     std::vector<std::string> held;
-    for (const Expr& condition : attempt.conditions | std::views::take(failed))
-      if (!attempt.headConditions.contains(condition) && !spell.isImplicit(condition, attempt.conditions))
-        held.push_back(spell(filledIn(condition, values)));
-    const std::string failure = spell(filledIn(attempt.conditions[failed], values)) + " fails";
+    for (const Expr& condition : shown)
+      held.push_back(spell(condition, values));
+    const std::string failure = spell.failure(obstacle, values) + spell.comment(obstacle, values);
     lines.push_back(held.empty() ? failure
                                  : fmt::format("{} {}, but {}", fmt::join(held, ", "),
                                                held.size() == 1 ? "holds" : "hold", failure));
@@ -202,12 +171,13 @@ std::string proofOf(const Expr& fact, const Findings& findings, const runtime::I
 
 std::string failuresOf(const Expr& fact, const Findings& findings) {
   const std::vector<Attempt>& attempts = findings.inquiry.attempts;
-  std::string text = fmt::format("{} does not hold{}\n", Speller(findings)(fact),
+  const Speller spell(findings);
+  std::string text = fmt::format("{} does not hold{}\n", spell(fact),
                                  attempts.empty() ? ": it is not given, and the relation has no rules" : "");
   for (const Attempt& attempt : attempts) {
     const bool isLast = &attempt == &attempts.back();
     text += fmt::format("{} rule at {}\n", isLast ? "└─" : "├─", lineOf(attempt.location));
-    const std::vector<std::string> lines = linesOf(attempt, findings);
+    const std::vector<std::string> lines = linesOf(attempt, findings, spell);
     for (const std::string& line : lines)
       text += fmt::format("{}{} {}\n", isLast ? "   " : "│  ", &line == &lines.back() ? "└─" : "├─", line);
   }

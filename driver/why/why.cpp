@@ -47,6 +47,8 @@ std::vector<Exprs> rowsOf(const files::SortedTable& table) {
     for (size_t row = 0; row < rows.size(); ++row)
       rows[row].push_back(column.symbols != nullptr ? symbols[size_t(column.cells[row])] : integer(column.cells[row]));
   }
+  for (size_t row = 0; table.hasValues && row < rows.size(); ++row)
+    rows[row].push_back(real(table.values[row]));
   return rows;
 }
 
@@ -70,9 +72,10 @@ std::string why(frontend::Result checked, std::string_view fact, const Job& job)
   Program program =
       *reported({.program = std::move(checked.program), .diagnostics = std::exchange(checked.diagnostics, {})}).program;
   const Expr asked = factIn(fact, program, *analysis);
-  const Inquiry inquiry = inquire(program, asked, analysis->tensors.size());
+  Inquiry inquiry = inquire(program, asked, analysis->tensors.size());
+  const Details details = askForDetails(program, inquiry);
   checked.program = program;
-  const Findings findings{*analysis, program, inquiry, answersOf(std::move(checked), inquiry, job)};
+  const Findings findings{*analysis, program, inquiry, details, answersOf(std::move(checked), inquiry, job)};
   return findings.answers[inquiry.verdict].empty() ? failuresOf(asked, findings)
                                                    : proofOf(asked, findings, job.running.inputs);
 }

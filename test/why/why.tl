@@ -5,14 +5,34 @@
 //      HUB:Hub(Ann, 2)  // rule at kinds.tl:3
 // HUB-NEXT:├─ Calls(Ann, Bob)  // fact at kinds.tl:1
 // HUB-NEXT:├─ !Calls(_, Ann)
-// HUB-NEXT:├─ 2 == {{.*}}Count["Ann"]{{.*}}
-// HUB-NEXT:└─ 1 < Count["Ann"]
+// HUB-NEXT:├─ Count[Ann] == 2  // Count[Ann] = 2
+// HUB-NEXT:└─ Count[Ann] > 1  // Count[Ann] = 2
 // RUN: tlc why kinds.tl 'Hub(Bob, 1)?' | FileCheck %s --check-prefix=NOHUB --match-full-lines
 // NOHUB:      Hub(Bob, 1) does not hold
 // NOHUB-NEXT: └─ rule at kinds.tl:3
-// NOHUB-NEXT: └─ Calls(Bob, Cy) holds, but !Calls(_, Bob) fails
+// NOHUB-NEXT: └─ Calls(Bob, Cy) holds, but !Calls(_, Bob) fails // Calls(Ann, Bob) holds
 // RUN: tlc why kinds.tl 'Calls(Cy, Ann)' | FileCheck %s --check-prefix=NOFACT
 // NOFACT: Calls(Cy, Ann) does not hold: it is not given
+
+// A comparison shows its numbers, and never holds of an absent minimum.
+// RUN: for fact in 'Near(Bob)' 'Near(Cy)' 'Near(Di)' 'Far(Di)' 'Far(Cy)' 'Dear(Bob)' 'Dear(Di)' 'Exact(1)'; do \
+// RUN:   tlc why numbers.tl "$fact"; done | FileCheck %s --check-prefix=NUMBERS --match-full-lines
+// NUMBERS: └─ Best[Bob] < Limit // Best[Bob] = 3, Limit = 3.25
+// NUMBERS: └─ Node(Cy) holds, but Best[Cy] < Limit fails // Best[Cy] = 3.5, Limit = 3.25
+// NUMBERS: └─ Node(Di) holds, but Best[Di] is absent
+// NUMBERS: └─ Node(Di) holds, but Best[Di] > 3 fails // Best[Di] is absent
+// NUMBERS: └─ !(sum[y](Cost["Cy", y]) > 1) // sum[y](Cost["Cy", y]) is absent
+// NUMBERS: └─ Cost[Bob, Cy] >= 1 fails // Cost[Bob, Cy] = 0.5
+// NUMBERS: └─ Cost[Di, y] is absent
+// NUMBERS: └─ Best[Ann] == 1 fails // Best[Ann] = 0
+
+// A row has the line on which it first starts, whatever stands above it. A pipe cannot be read again.
+// RUN: tlc why loaded.tl 'Both()' | FileCheck %s --check-prefix=ROWS
+// ROWS: Age("Bo\nJr", 7) // fact at ages.csv:5
+// ROWS: Age(Cy, 7) // fact at ages.csv:7
+// ROWS: Age(Ann, 40) // fact at more.tsv:2
+// RUN: printf 'Di\t1\n' | tlc why piped.tl 'Age(Di, 1)' | FileCheck %s --check-prefix=PIPE
+// PIPE: Age(Di, "1") // fact in /dev/stdin
 
 // A deep proof goes on in further trees.
 // RUN: tlc why kinds.tl 'Even(200)' | FileCheck %s --check-prefix=DEEP
@@ -47,3 +67,36 @@ Even(n + 2) :- Even(n), n < 300.
 Body(1, Spark), Head(1, Fire), Seed(Spark)
 Holds(a) = closure(Body, Head, Seed)
 Alarm() :- Holds(Fire).
+
+//--- numbers.tl
+Node(Ann), Node(Bob), Node(Cy), Node(Di)
+Cost[Ann, Bob] = 3
+Cost[Bob, Cy] = 0.5
+Limit = 3.25
+Best[Ann] = 0
+Best[y] min= Best[x] + Cost[x, y]
+Near(x) :- Node(x), Best[x] < Limit.
+Far(x) :- Node(x), Best[x] > 3, !(sum[y](Cost[x, y]) > 1).
+Dear(x) :- Cost[x, y] >= 1.
+Exact(n) :- n = Best[Ann].
+
+//--- loaded.tl
+Age(name, years: int) = "ages.csv"
+Age(name, years) = "more.tsv"
+Both() :- Age("Bo\nJr", 7), Age("Cy", 7), Age("Ann", 40).
+
+//--- piped.tl
+Age(name, years) = "/dev/stdin"
+
+//--- ages.csv
+Years,Town,Name
+41,Oslo,Ann
+
+7,Oslo,Bo
+7,Oslo,"Bo
+Jr"
++7,Bodo,Cy
+7,Oslo,Cy
+//--- more.tsv
+Di	1
+Ann	40

@@ -60,7 +60,7 @@ class Program:
         edges = {*itertools.pairwise(VALUES), tuple(draw.sample(VALUES, 2))}
         stated = [("Mark", value) for value in draw.sample(VALUES, 2)] + [("Q", *draw.sample(VALUES, 2))]
         lines = [f"{text_of(head)} :- {', '.join(map(text_of, body))}." for head, body in self.rules]
-        self.sources = {("Edge", *edge): "fact in edges.facts" for edge in edges}
+        self.sources = {("Edge", *edge): f"fact at edges.facts:{1 + at}" for at, edge in enumerate(sorted(edges))}
         self.sources |= {fact: f"fact at p.tl:{len(lines) + 1 + at}" for at, fact in enumerate(stated)}
         self.text = "\n".join([*lines, *map(text_of, stated), 'Edge(x, y) = "edges.facts"\n']).replace(", A", ', "A"')
         self.text = self.text.replace("(A", '("A"')
