@@ -44,7 +44,7 @@ std::optional<ir::Program> translate(Analysis& analysis, const Options& options)
       analysis.report(Error({}, "--set cannot change an explicit program, whose sizes are already worked out"));
     return lowerExplicit(analysis);
   }
-  refuseAccidentalFacts(analysis);
+  refuseAccidents(analysis);
   declareTensors(analysis, options);
   resolveNames(analysis);
   placeSums(analysis);

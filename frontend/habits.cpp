@@ -105,14 +105,23 @@ std::string_view adviceOnLine(std::string_view line, size_t at) {
   return {};
 }
 
-bool namesAnIndexOf(const Expr& fact, const Statement& rule) {
-  bool isNamed = false;
+/// Up to the end of its first line.
+std::string textOf(const Analysis& analysis, Span span) {
+  const ir::Location at = analysis.locate(span);
+  const Source& source = analysis.sources[span.file];
+  return fmt::format("{}", fmt::join(source.charactersOfLine(at.line, at.column - 1, span.end - span.begin), ""));
+}
+
+/// How many of the fact's symbols are spelled as indices of the rule.
+size_t indicesAmong(const Expr& fact, const Statement& rule) {
+  std::set<std::string_view> indices;
   for (const Expr* side : {&rule.head, &rule.body})
     ast::visit(*side, [&](const Expr& part) {
-      for (const Expr& argument : fact.operands)
-        isNamed |= part.is(Kind::Name) && argument.is(Kind::Name) && part.isLowerCase && part.text == argument.text;
+      if (part.is(Kind::Name) && part.isLowerCase)
+        indices.insert(part.text);
     });
-  return isNamed;
+  return std::ranges::count_if(
+      fact.operands, [&](const Expr& argument) { return argument.is(Kind::Name) && indices.contains(argument.text); });
 }
 
 void checkFact(const Analysis& analysis, const Statement& fact, const Statement* before) {
@@ -127,10 +136,29 @@ void checkFact(const Analysis& analysis, const Statement& fact, const Statement*
     throw Error({fact.span.file, before->span.end, fact.span.end}, "a full stop ends the equation before '{}'",
                 head.text)
         .help("a tensor has no methods: write its indices, as in A[j, i]; a file's name needs double quotes");
-  if (before->kind == Form::Rule && at.line == lastLine + 1 && at.column > start.column &&
-      namesAnIndexOf(head, *before))
-    throw Error(fact.span, "is this a fact, or a condition of the rule above it?")
-        .help("end the line above with a comma for a condition, or do not indent a fact");
+  if (before->kind != Form::Rule || at.line != lastLine + 1 || indicesAmong(head, *before) == 0)
+    return;
+  const Error doubt(fact.span, "is this a fact, or a condition of the rule above it?");
+  if (at.column > start.column)
+    throw Error(doubt).help("end the line above with a comma for a condition, or do not indent a fact");
+  const std::string rest = textOf(analysis, {fact.span.file, before->span.end, fact.span.begin});
+  if (const size_t next = rest.find_first_not_of(" \t"); next == std::string::npos || rest[next] != '.')
+    throw Error(doubt).help("end the line above with a comma for a condition, or with a full stop");
+}
+
+/// `1 000` and `1.000.000` would be products.
+void checkProduct(const Analysis& analysis, const Expr& product) {
+  for (size_t at = 1; at < product.operands.size(); ++at) {
+    const Expr &first = product[at - 1], &second = product[at];
+    const uint32_t gap = second.span.begin - first.span.end;
+    if (gap > 1 || !ast::literalIn(first) || (!second.is(Kind::Integer) && !second.is(Kind::Real)))
+      continue;
+    const std::string between = textOf(analysis, {first.span.file, first.span.end, second.span.begin});
+    const bool isGroup = std::min(second.text.find_first_not_of("0123456789"), second.text.size()) == 3;
+    if (gap == 0 || (isGroup && (between == " " || between == "\u00A0")))
+      throw Error(first.span.through(second.span), "is this one number, or a product of two?")
+          .help("write a number with no spaces and at most one point, or a product with '*'");
+  }
 }
 
 } // namespace
@@ -152,12 +180,20 @@ Error withAdviceOnHabits(Error error, const Source& source) {
   return error;
 }
 
-void refuseAccidentalFacts(Analysis& analysis) {
+void refuseAccidents(Analysis& analysis) {
   const Statement* last = nullptr;
   analysis.forEachStatement([&](const Statement& statement) {
     const Statement* before = std::exchange(last, &statement);
     if (statement.kind == Form::Fact)
       checkFact(analysis, statement, before);
+    const auto check = [&](const Expr& part) {
+      if (part.is(Kind::Product))
+        checkProduct(analysis, part);
+    };
+    ast::visit(statement.head, check);
+    ast::visit(statement.body, check);
+    for (const Expr& option : statement.options)
+      ast::visit(option, check);
     if (statement.kind == Form::Print && statement.options.empty())
       throw Error(statement.span, "there is no 'print' statement").help("{}", onPrinting);
   });

@@ -9,7 +9,7 @@ namespace tl::frontend {
 std::string_view adviceOnName(std::string_view name);
 /// For a token that cannot stand where it does.
 Error withAdviceOnHabits(Error error, const Source& source);
-/// Refuses facts that are valid, but were surely meant as something else.
-void refuseAccidentalFacts(Analysis& analysis);
+/// Refuses facts and products that are valid, but were surely meant as something else.
+void refuseAccidents(Analysis& analysis);
 
 } // namespace tl::frontend

@@ -50,6 +50,15 @@ print(A)
 // CHECK: :[[@LINE+2]]:12: error: is this a fact, or a condition of the rule above it?
 Both(x) :- Edge(x, y)
            Edge(y, x).
+// CHECK: :[[@LINE+2]]:1: error: is this a fact, or a condition of the rule above it?
+Back(x) :- Edge(x, y)
+Edge(y, x).
+// CHECK: :[[@LINE+1]]:9: error: is this one number, or a product of two?
+Price = 1 000
+// CHECK: :[[@LINE+1]]:8: error: is this one number, or a product of two?
+Debt = -1.000.000
+// CHECK: :[[@LINE+1]]:6: error: is this one number, or a product of two?
+Z[i: 10 000] = 0
 // CHECK: error: 'mean' is not defined
 // CHECK: help: write avg[i](...)
 M = mean(A)
@@ -61,4 +70,7 @@ e(a).e(b).
 N = 2. f(c)
 g(x) :- e(x).
   h(d).
+k(y) :- e(y) .
+f(y)
+P = 2*100 + 2 0.5 + (2) 100 + N^2 100 + 2 1e5
 // CHECK: note: the program has no query and no output
