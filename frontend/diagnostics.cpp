@@ -16,6 +16,14 @@ std::string painted(std::string_view text, std::string_view style, bool colour) 
   return colour ? fmt::format("\x1b[{}m{}\x1b[0m", style, text) : std::string(text);
 }
 
+/// A message may quote a string of the program, whose control characters a terminal would obey.
+std::string harmless(std::string_view text) {
+  std::string shown;
+  for (const unsigned char byte : text)
+    shown += byte < ' ' || byte == 0x7F ? fmt::format("\\u{:04x}", byte) : std::string(1, char(byte));
+  return shown;
+}
+
 std::string excerpt(const Source& source, const ir::Location& at, size_t length, bool colour) {
   const size_t first = at.column < shownWidth - 20 ? 0 : at.column - shownWidth / 2;
   const std::vector<std::string_view> characters = source.charactersOfLine(at.line, first, shownWidth + 1);
@@ -41,9 +49,9 @@ std::string excerpt(const Source& source, const ir::Location& at, size_t length,
 
 std::string heading(const ir::Location& at, bool isError, std::string_view message, bool colour) {
   const std::string place = at.line == 0 ? "tlc:" : fmt::format("{}:{}:{}:", at.file, at.line, at.column);
-  return fmt::format("{} {} {}\n", painted(place, bold, colour),
+  return fmt::format("{} {} {}\n", painted(harmless(place), bold, colour),
                      isError ? painted("error:", red, colour) : painted("note:", cyan, colour),
-                     painted(message, bold, colour && isError));
+                     painted(harmless(message), bold, colour && isError));
 }
 
 /// Insertions, deletions, changes and swaps of neighbours; a change of case is free.
@@ -91,7 +99,7 @@ std::string render(std::vector<Error> errors, const std::deque<Source>& sources,
   for (const Error& error : errors) {
     text += entry(error.span, true, error.message);
     if (!error.advice.empty())
-      text += fmt::format("      {} {}\n", painted("help:", cyan, colour), error.advice);
+      text += fmt::format("      {} {}\n", painted("help:", cyan, colour), harmless(error.advice));
     for (const Error::Note& note : error.notes)
       text += entry(note.span, false, note.message);
   }

@@ -255,6 +255,8 @@ private:
   }
 
   void include(const std::filesystem::path& path, Span span, size_t depth) {
+    if (path.native().find('\0') != std::string::npos)
+      throw Error(span, "this cannot be the name of a file");
     if (seen.contains(identityOf(path)))
       return;
     if (depth > limits::includeDepth)

@@ -17,5 +17,13 @@
 // MANY-NOT: error:
 // MANY: note: stopped after 20 errors
 
+// RUN: not tlc check controls.tl 2>&1 | FileCheck %s --check-prefix=CONTROLS
+// CONTROLS: error: cannot read 'a\u001b[2J\u000ab'
+// CONTROLS: error: this cannot be the name of a file
+
+//--- controls.tl
+include "a\u001b[2J\nb"
+include "controls.tl\u0000x"
+
 //--- wide.tl
 妈妈(x) :- Lost(x).
