@@ -63,6 +63,16 @@ void addPassOptions(CLI::App& command, ir::PassOptions& passes) {
       ->group(group);
 }
 
+std::string lackOfCommand(std::span<const Command> commands, std::string_view word) {
+  if (word.ends_with(".tl"))
+    return fmt::format("'{0}' is not a command; to run it, write tlc run {0}", word);
+  std::vector<std::string_view> names;
+  for (const Command& command : commands)
+    names.emplace_back(command.name);
+  return word.empty() ? fmt::format("name a command: {}", fmt::join(names, ", "))
+                      : fmt::format("'{}' is not a command; there are {}", word, fmt::join(names, ", "));
+}
+
 } // namespace
 
 void Arguments::addProgram(bool isRequired) {
@@ -150,9 +160,8 @@ Status perform(std::span<const Command> commands, int count, const char* const* 
     app.exit(request);
     return Success;
   } catch (const CLI::ParseError& error) {
-    if (app.get_subcommands().empty() && count > 1)
-      throw UsageError(fmt::format("'{}' is not a command", arguments[1]));
-    throw UsageError(error.what());
+    throw UsageError(app.get_subcommands().empty() ? lackOfCommand(commands, count > 1 ? arguments[1] : "")
+                                                   : error.what());
   }
   job.options.language.colour = diagnosticsHaveColour();
   // Where the program is optional, as in the REPL, it is one of several.

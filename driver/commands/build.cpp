@@ -2,6 +2,7 @@
 
 #include "codegen/backend.h"
 #include "driver/embedding/header.h"
+#include "frontend/analysis.h"
 #include "runtime/files/staged_file.h"
 
 #include <fmt/format.h>
@@ -13,16 +14,30 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void protectSource(const Job& job, const fs::path& output) {
-  if (std::error_code ignored; fs::equivalent(job.source, output, ignored))
-    throw UsageError("the output would replace the program; name it with -o");
+void protectSources(const Job& job, const frontend::Result& checked, const fs::path& output) {
+  const auto protect = [&](const fs::path& path) {
+    if (std::error_code ignored; fs::equivalent(path, output, ignored))
+      throw UsageError(
+          fmt::format("the output would replace '{}', which the program needs; name another with -o", path.string()));
+  };
+  if (!checked.program)
+    return;
+  for (const frontend::Source& source : checked.analysis->sources)
+    protect(source.name());
+  for (const ir::Tensor& tensor : checked.program->tensors)
+    if (const auto* input = std::get_if<ir::Input>(&tensor.source)) {
+      protect(job.options.inputs.pathOf(input->file));
+      // Where an executable would look.
+      protect(input->file.path);
+    }
 }
 
 Status buildExecutable(const Job& job, const fs::path& output) {
-  Compilation compilation = reported(compile(job.source, job.options));
+  frontend::Result checked = frontend::compileFile(job.source, job.options.language);
+  protectSources(job, checked, output);
+  Compilation compilation = reported(compile(std::move(checked), job.options));
   const codegen::Machine machine = machineFor(job, Purpose::Build);
   plan::Plan plan = planFor(job, std::move(compilation), machine, Purpose::Build);
-  protectSource(job, output);
   codegen::buildExecutable(plan, machine, job.libraries, output);
   return Success;
 }
@@ -30,11 +45,11 @@ Status buildExecutable(const Job& job, const fs::path& output) {
 Status buildLibrary(const Job& job, const fs::path& output) {
   const std::string prefix = prefixFor(output);
   frontend::Result checked = frontend::compileFile(job.source, job.options.language);
+  protectSources(job, checked, output);
   const Interface interface = checked.program ? returnResults(checked, {}) : Interface();
   Compilation compilation = reported(compile(std::move(checked), job.options));
   const codegen::Machine machine = machineFor(job, Purpose::Build);
   plan::Plan plan = planFor(job, std::move(compilation), machine, Purpose::Build);
-  protectSource(job, output);
 
   const fs::path headerPath = output.parent_path() / (prefix + ".h");
   const std::string text = headerFor(prefix, interface);
