@@ -149,15 +149,24 @@ Transcript::Reply Transcript::enter(std::string text, bool mayGoOn) {
   next.push_back({text + '\n'});
   const Trial trial = settle(next);
   const frontend::Analysis& analysis = *trial.result.analysis;
-  const bool defines = std::ranges::any_of(analysis.statements, [&](const Statement& statement) {
-    return statement.span.file == 0 && statement.span.end > analysis.sources[0].startOfLine(firstLine) &&
-           statement.kind != Statement::Kind::Query && statement.kind != Statement::Kind::Write;
-  });
-  if (trial.errors.empty())
+  const uint32_t start = analysis.sources[0].startOfLine(firstLine);
+  bool states = false, defines = false, continues = false;
+  for (const Statement& statement : analysis.statements)
+    if (statement.span.file == 0 && statement.span.end > start) {
+      states = true;
+      defines = defines || (statement.kind != Statement::Kind::Query && statement.kind != Statement::Kind::Write);
+      continues = continues || statement.span.begin < start;
+    }
+  if (continues && !isLastEntryOpen)
+    return {Verdict::Refused, "error: a line that starts with an operator continues a definition on the line before\n"};
+  if (trial.errors.empty()) {
+    isLastEntryOpen = states ? defines : isLastEntryOpen;
     return {Verdict::Accepted, defines ? commit(std::move(next)) : "", questionFrom(trial.result, firstLine)};
+  }
   if (mayGoOn && trial.errors.back().lack == Error::Lack::RestOfStatement && trial.errors.back().span.file == 0)
     return {Verdict::Unfinished};
-  if (!defines || !laterStatementsCouldMend(trial.errors))
+  isLastEntryOpen = defines && laterStatementsCouldMend(trial.errors);
+  if (!isLastEntryOpen)
     return {Verdict::Refused, render(trial)};
   next = entries;
   next.push_back({text + '\n', true});
@@ -180,7 +189,8 @@ Transcript::Reply Transcript::forget(const std::string& tensorName) {
     if (span.file != 0)
       return {Verdict::Refused, fmt::format("error: '{}' is defined in {}; edit that, and the next query reads it\n",
                                             tensorName, analysis.sources[span.file].name())};
-    dropped.insert(entryAt(all, whole, span));
+    for (size_t entry = entryAt(all, whole, span); entry <= entryAt(all, whole, {0, span.end, span.end}); ++entry)
+      dropped.insert(entry);
   }
   std::string notes;
   Entries kept, next;
@@ -199,6 +209,7 @@ Transcript::Reply Transcript::forget(const std::string& tensorName) {
       notes +=
           fmt::format("{}: {}\n", next[entry].isSetAside ? "set aside" : "now in force", firstLineOf(next[entry].text));
   commit(std::move(next));
+  isLastEntryOpen = false;
   return {Verdict::Accepted, notes};
 }
 
@@ -209,6 +220,7 @@ Transcript::Reply Transcript::undo() {
   const std::string note = fmt::format("undone: {}\n", wasAdded ? firstLineOf(entries.back().text) : ":forget");
   entries = std::move(earlier.back());
   earlier.pop_back();
+  isLastEntryOpen = false;
   return {Verdict::Accepted, note};
 }
 

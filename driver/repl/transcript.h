@@ -55,6 +55,8 @@ private:
   frontend::Options options;
   Entries entries;
   std::deque<Entries> earlier;
+  /// Whether nothing has come since the last entry, so that a line which starts with an operator goes on with it.
+  bool isLastEntryOpen = false;
 };
 
 } // namespace tl::driver

@@ -82,6 +82,18 @@ class ReplTest(unittest.TestCase):
         self.says("T = (1 +")
         self.mentions("", "never closed")
 
+    def test_a_line_never_continues_the_wrong_statement(self):
+        self.says("A = 1")
+        self.mentions("B = )", "closes no bracket")
+        self.mentions("+ 2", "starts with an operator")
+        self.says("A?", "A = 1")
+        self.mentions("- 5", "starts with an operator")
+        for line in ("C = 2", "// and", "+ 3"):
+            self.says(line)
+        self.says("C?", "C = 5")
+        self.says(":forget C", "dropped: C = 2", "dropped: + 3")
+        self.says("A?", "A = 1")
+
     def test_lines_may_come_in_any_order(self):
         self.mentions("Typo(x) :- Evn(x).", "'Evn' is not defined", SET_ASIDE)
         self.mentions("Even(n) :- Odd(m), n = m + 1, n < 5.", "'Odd' is not defined", SET_ASIDE)
