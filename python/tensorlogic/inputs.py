@@ -22,6 +22,11 @@ def reader_for(port: _native.Port, dtype: Any) -> Callable[[Any], Any]:
     return partial(reals, port.name, dtype) if port.is_array else RowsReader(port)
 
 
+def refuse_masked(name: str, value: Any) -> None:
+    if hasattr(value, "mask") and np.ma.is_masked(value):
+        raise CallError(f"{name!r} is given masked elements; fill them, or give the others as rows")
+
+
 def reals(name: str, dtype: Any, value: Any) -> NDArray[Any]:
     """The array itself, if the program can read it as it is."""
     if type(value) is np.ndarray and value.dtype == dtype:
@@ -30,8 +35,7 @@ def reals(name: str, dtype: Any, value: Any) -> NDArray[Any]:
             return value
     if isinstance(value, Rows) or hasattr(value, "tocoo"):
         raise CallError(f"{name!r} is an array, but is given sparse data; to take that, write it as rows()")
-    if hasattr(value, "mask") and np.ma.is_masked(value):
-        raise CallError(f"{name!r} is given masked elements; fill them, or give the others as rows")
+    refuse_masked(name, value)
     try:
         array = np.asarray(value)
     except ValueError as error:
@@ -77,9 +81,13 @@ class RowsReader:
             return self.columns_of_sparse(value)
         if hasattr(value, "iloc") and value.ndim == 2:
             return [value.iloc[:, at].to_numpy() for at in self.places_among(list(value.columns))]
+        # An Arrow table or a Polars frame. As an array it would lose the names.
+        if names := list(getattr(value, "column_names", getattr(value, "columns", ()))):
+            return [np.asarray(value[names[at]]) for at in self.places_among(names)]
         if hasattr(value, "items") and not self.is_relation:
             value = [(*key, real) if isinstance(key, tuple) else (key, real) for key, real in value.items()]
         elif hasattr(value, "__array__"):
+            refuse_masked(self.name, value)
             return self.columns_of_array(np.asarray(value))
         elif isinstance(value, str | bytes | dict) or not hasattr(value, "__iter__"):
             raise CallError(f"{self.name!r} takes rows, but is given a {type(value).__name__}")

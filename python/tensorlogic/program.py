@@ -107,7 +107,7 @@ def _gradients_of(program: Program, inputs: list[str], weighed: list[str]) -> _n
 
 
 def _names(names: Iterable[Any]) -> list[Any]:
-    return [names] if isinstance(names, str) else list(names)
+    return [names] if isinstance(names, str | os.PathLike) else list(names)
 
 
 def _compile(text: bytes, path: Path, options: Options) -> Program:

@@ -35,6 +35,22 @@ class Rows(unittest.TestCase):
         for given in [*forms, tl.Rows([[0, 1], np.array([1, 2], np.int8)]), CLOSURE(Edge=edges)["Path"]]:
             self.assertEqual(CLOSURE(Edge=given)["Path"], closure(edges))
 
+    def test_any_frame_is_read_by_its_names(self):
+        class Frame:
+            columns = ("target", "source")
+
+            def __getitem__(self, name):
+                return {"target": [2], "source": [1]}[name]
+
+            def __array__(self):
+                return np.array([[2, 1]])
+
+        self.assertEqual(CLOSURE(Edge=Frame())["Path"], [(1, 2)])
+
+    def test_masked_rows_are_refused(self):
+        with self.assertRaisesRegex(tl.CallError, "masked"):
+            CLOSURE(Edge=np.ma.masked_equal([[0, 1], [1, 9]], 9))
+
     def test_values(self):
         for given in (
             [("b", 1, 0), ("a", 2, 1.5)],
