@@ -23,7 +23,8 @@ write_basic_package_version_file(tlcConfigVersion.cmake COMPATIBILITY SameMinorV
 install(FILES tlcConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/tlcConfigVersion.cmake DESTINATION lib/cmake/tlc)
 
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/tlc)
-install(FILES copyright DESTINATION share/doc/tlc)
+include(Notices.cmake)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/copyright DESTINATION share/doc/tlc)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/editors ${PROJECT_SOURCE_DIR}/examples
         DESTINATION share/doc/tlc PATTERN __pycache__ EXCLUDE)
 

@@ -55,6 +55,9 @@ if command -v dpkg-shlibdeps >/dev/null; then
   expect "libstdc++6" "$(dpkg-deb --field package/tlc_*.deb Depends)"
   dpkg -x package/tlc_*.deb unpacked
   uses_examples "$scratch/unpacked/usr"
+  notices=unpacked/usr/share/doc/tlc/copyright
+  expect "LLVM Exceptions" "$(<$notices)"
+  if grep -B2 'had no notice' $notices; then exit 1; fi
 else
   echo "The Debian package is not tested: dpkg-shlibdeps is missing"
 fi
