@@ -1,4 +1,4 @@
-// A relation as the sum of the outer products of its pairs. Every pair scores with a deviation of sqrt(Facts) / D,
+// A relation as the sum of the outer products of its pairs. Every pair scores with a deviation over sqrt(Facts) / D,
 // and among millions of pairs some pass the threshold by chance.
 Objects = 2000
 Facts = 1000
