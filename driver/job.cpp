@@ -2,6 +2,7 @@
 
 #include "codegen/backend.h"
 #include "codegen/machine/load.h"
+#include "frontend/analysis.h"
 #include "ir/plan/planner.h"
 #include "runtime/fault.h"
 
@@ -44,7 +45,18 @@ plan::Plan planFor(const Job& job, Compilation compilation, const codegen::Machi
   }
 }
 
+void protectSources(const frontend::Analysis& analysis, const std::filesystem::path& output) {
+  for (const frontend::Source& source : analysis.sources)
+    if (std::error_code ignored; std::filesystem::is_regular_file(output, ignored) &&
+                                 std::filesystem::equivalent(source.name(), output, ignored))
+      throw UsageError(fmt::format("an output would replace '{}', which is the program's own text", source.name()));
+}
+
 Status runInMemory(const Job& job, Compilation compilation) {
+  for (const ir::Output& output : compilation.program->outputs)
+    protectSources(*compilation.analysis, job.running.outputFolder / output.file.path);
+  for (const std::string& path : {job.running.training.logPath, job.running.training.checkpointPath})
+    protectSources(*compilation.analysis, path);
   const codegen::Machine machine = machineFor(job, Purpose::Run);
   plan::Plan plan = planFor(job, std::move(compilation), machine, Purpose::Run);
   return Status(codegen::runInMemory(plan, machine, job.libraries, job.running));

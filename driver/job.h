@@ -25,6 +25,8 @@ Compilation reported(Compilation compilation);
 /// Throws `UsageError` if the job's processor does not suit the purpose.
 codegen::Machine machineFor(const Job& job, Purpose purpose);
 plan::Plan planFor(const Job& job, Compilation compilation, const codegen::Machine& machine, Purpose purpose);
+/// Throws `UsageError` if writing `output` would replace a file of the program's text.
+void protectSources(const frontend::Analysis& analysis, const std::filesystem::path& output);
 Status runInMemory(const Job& job, Compilation compilation);
 
 void writeToStandardOutput(std::string_view text);

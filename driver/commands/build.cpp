@@ -2,7 +2,6 @@
 
 #include "codegen/backend.h"
 #include "driver/embedding/header.h"
-#include "frontend/analysis.h"
 #include "runtime/files/staged_file.h"
 
 #include <fmt/format.h>
@@ -14,28 +13,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void protectSources(const Job& job, const frontend::Result& checked, const fs::path& output) {
-  const auto protect = [&](const fs::path& path) {
-    if (std::error_code ignored; fs::equivalent(path, output, ignored))
-      throw UsageError(
-          fmt::format("the output would replace '{}', which the program needs; name another with -o", path.string()));
-  };
+/// The program, unless the output would replace a file that it needs.
+frontend::Result checkedFor(const Job& job, const fs::path& output) {
+  frontend::Result checked = frontend::compileFile(job.source, job.options.language);
   if (!checked.program)
-    return;
-  for (const frontend::Source& source : checked.analysis->sources)
-    protect(source.name());
-  for (const ir::Tensor& tensor : checked.program->tensors)
-    if (const auto* input = std::get_if<ir::Input>(&tensor.source)) {
-      protect(job.options.inputs.pathOf(input->file));
-      // Where an executable would look.
-      protect(input->file.path);
-    }
+    return checked;
+  protectSources(*checked.analysis, output);
+  for (const ir::Tensor& tensor : checked.program->tensors) {
+    const auto* input = std::get_if<ir::Input>(&tensor.source);
+    if (input == nullptr)
+      continue;
+    // An executable looks in the working folder.
+    for (const fs::path& path : {job.options.inputs.pathOf(input->file), fs::path(input->file.path)})
+      if (std::error_code ignored; fs::is_regular_file(path, ignored) && fs::equivalent(path, output, ignored))
+        throw UsageError(
+            fmt::format("an output would replace '{}', which the program reads; name another with -o", path.string()));
+  }
+  return checked;
 }
 
 Status buildExecutable(const Job& job, const fs::path& output) {
-  frontend::Result checked = frontend::compileFile(job.source, job.options.language);
-  protectSources(job, checked, output);
-  Compilation compilation = reported(compile(std::move(checked), job.options));
+  Compilation compilation = reported(compile(checkedFor(job, output), job.options));
   const codegen::Machine machine = machineFor(job, Purpose::Build);
   plan::Plan plan = planFor(job, std::move(compilation), machine, Purpose::Build);
   codegen::buildExecutable(plan, machine, job.libraries, output);
@@ -44,8 +42,7 @@ Status buildExecutable(const Job& job, const fs::path& output) {
 
 Status buildLibrary(const Job& job, const fs::path& output) {
   const std::string prefix = prefixFor(output);
-  frontend::Result checked = frontend::compileFile(job.source, job.options.language);
-  protectSources(job, checked, output);
+  frontend::Result checked = checkedFor(job, output);
   const Interface interface = checked.program ? returnResults(checked, {}) : Interface();
   Compilation compilation = reported(compile(std::move(checked), job.options));
   const codegen::Machine machine = machineFor(job, Purpose::Build);
