@@ -1,5 +1,6 @@
 #include "driver/why/row_lines.h"
 
+#include "runtime/files/composed.h"
 #include "runtime/files/header.h"
 #include "runtime/files/pieces.h"
 
@@ -51,7 +52,8 @@ std::vector<size_t> linesOfRows(const std::filesystem::path& path, const ir::Ten
       key.clear();
       for (size_t axis = 0; axis < kinds.size(); ++axis) {
         const files::Cell cell{records.cells()[layout.picks[axis]], records.line(), layout.picks[axis]};
-        kinds[axis] == CellKind::Symbol ? append(key, cell.text) : append(key, piece.numbers.integer(cell));
+        kinds[axis] == CellKind::Symbol ? append(key, files::composed(cell.text))
+                                        : append(key, piece.numbers.integer(cell));
       }
       if (const auto found = lineOf.find(key); found != lineOf.end() && found->second == 0) {
         found->second = records.line();
