@@ -114,8 +114,8 @@ files::FileSpec fileSpecOf(const Expr& file) {
 void checkRank(Format format, const std::string& tensor, size_t rank, Span span) {
   if (format == Format::Grid && rank > 2)
     throw Error(span, "a grid is a vector or a matrix, but '{}' has {} axes", tensor, rank);
-  if (format == Format::MatrixMarket && rank != 2)
-    throw Error(span, "this file holds a matrix, but '{}' has {}", tensor, counted(rank, "axis", "axes"));
+  if (format == Format::MatrixMarket && rank != 1 && rank != 2)
+    throw Error(span, "this file holds a matrix or a vector, but '{}' has {}", tensor, counted(rank, "axis", "axes"));
 }
 
 std::string stringIn(const Expr& value) {
