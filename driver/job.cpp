@@ -7,6 +7,7 @@
 #include "runtime/fault.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <unistd.h>
 

@@ -1,6 +1,7 @@
 #include "frontend/habits.h"
 
 #include <algorithm>
+#include <fmt/ranges.h>
 #include <span>
 
 namespace tl::frontend {

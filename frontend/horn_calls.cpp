@@ -3,6 +3,7 @@
 #include "frontend/builtins.h"
 
 #include <algorithm>
+#include <fmt/ranges.h>
 
 namespace tl::frontend {
 namespace {

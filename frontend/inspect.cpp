@@ -4,6 +4,8 @@
 #include "frontend/whole_tensors.h"
 #include "ir/equations/print.h"
 
+#include <fmt/ranges.h>
+
 namespace tl::frontend {
 namespace {
 

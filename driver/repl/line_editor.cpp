@@ -1,6 +1,7 @@
 #include "driver/repl/line_editor.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <histedit.h>
 
 #include <algorithm>

@@ -3,6 +3,7 @@
 #include "ir/equations/strata.h"
 
 #include <algorithm>
+#include <fmt/ranges.h>
 
 namespace tl::frontend {
 namespace {

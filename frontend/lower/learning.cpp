@@ -2,6 +2,8 @@
 #include "frontend/lower/expressions.h"
 #include "ir/equations/spelling.h"
 
+#include <fmt/ranges.h>
+
 namespace tl::frontend {
 namespace {
 
