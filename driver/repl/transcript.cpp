@@ -4,6 +4,7 @@
 #include "frontend/inspect.h"
 #include "ir/equations/strata.h"
 
+#include <algorithm>
 #include <sstream>
 
 namespace tl::driver {
