@@ -4,6 +4,7 @@ import json
 import math
 import os
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 
 from . import formats, printer, reference, rewrites
@@ -21,6 +22,16 @@ class Failure(Exception):
 
     kind: str
     detail: str
+
+
+def finished(process, seconds):
+    """Waits a second at a time, so that the time for which a long run was suspended does not count."""
+    for _ in range(seconds):
+        with suppress(subprocess.TimeoutExpired):
+            output, errors = process.communicate(timeout=1)
+            return subprocess.CompletedProcess(process.args, process.returncode, output, errors)
+    process.kill()
+    raise Failure("timeout", f"no answer in {seconds} s")
 
 
 def sources(program, mode):
@@ -67,11 +78,9 @@ class Runner:
             (self.folder / name).write_text(text, encoding="utf-8")
 
     def call(self, *command, seconds=TIME_LIMIT):
-        streams = {"capture_output": True, "encoding": "utf-8", "errors": "replace"}
-        try:
-            result = subprocess.run(command, cwd=self.folder, env=ENVIRONMENT, timeout=seconds, **streams)
-        except subprocess.TimeoutExpired:
-            raise Failure("timeout", f"no answer in {seconds} s") from None
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8", "errors": "replace"}
+        with subprocess.Popen(command, cwd=self.folder, env=ENVIRONMENT, **streams) as process:
+            result = finished(process, seconds)
         if result.returncode:
             words = result.stderr.partition("error:")[2].partition("\n")[0].split()
             words = [word for word in words if word.isalpha() and len(word) > 1]
