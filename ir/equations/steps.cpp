@@ -10,6 +10,15 @@ bool readsCycle(const Stratum& cycle, const Expr& expr) {
   return containsIf(expr, [&](const Expr& part) { return part.is(Op::Access) && cycle.contains(part->tensor); });
 }
 
+std::vector<size_t> steppedAxesOf(const Stratum& cycle, TensorId tensor) {
+  std::vector<size_t> axes;
+  for (const Stratum* level = &cycle; level->kind == Stratum::Kind::Recurrence;) {
+    axes.push_back(level->stepping.at(tensor).axis);
+    level = &*std::ranges::find_if(level->inner, [&](const Stratum& inner) { return inner.contains(tensor); });
+  }
+  return axes;
+}
+
 std::optional<Expr> rangeOfSteps(const Stratum& cycle, const Equation& equation, size_t axis) {
   const Expr& step = equation.indices[axis];
   Exprs conditions = factorsOf(equation.body);
@@ -24,16 +33,13 @@ std::optional<Expr> rangeOfSteps(const Stratum& cycle, const Equation& equation,
 }
 
 bool hasFixedSteps(const Stratum& cycle, const Equation& equation) {
-  for (const Stratum* level = &cycle; level->kind == Stratum::Kind::Recurrence;) {
-    const size_t axis = level->stepping.at(equation.target).axis;
+  return std::ranges::all_of(steppedAxesOf(cycle, equation.target), [&](size_t axis) {
     const auto limitsSteps = [&](const Expr& factor) {
       return overlaps(factor->free, equation.indices[axis]->free) && !readsCycle(cycle, factor);
     };
-    if (!rangeOfSteps(cycle, equation, axis) && std::ranges::any_of(factorsOf(presenceOf(equation.body)), limitsSteps))
-      return false;
-    level = &*std::ranges::find_if(level->inner, [&](const Stratum& inner) { return inner.contains(equation.target); });
-  }
-  return true;
+    return rangeOfSteps(cycle, equation, axis) ||
+           std::ranges::none_of(factorsOf(presenceOf(equation.body)), limitsSteps);
+  });
 }
 
 } // namespace tl::ir

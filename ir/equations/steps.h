@@ -9,6 +9,9 @@ namespace tl::ir {
 
 bool readsCycle(const Stratum& cycle, const Expr& expr);
 
+/// The tensor's axes that the cycle and the recurrences within it step through, outermost first.
+std::vector<size_t> steppedAxesOf(const Stratum& cycle, TensorId tensor);
+
 /// The equation's conditions on nothing but the step that it writes on `axis`, if they give that step a range. The
 /// last step follows from them alone, so that it is the same for any part of the other axes.
 std::optional<Expr> rangeOfSteps(const Stratum& cycle, const Equation& equation, size_t axis);

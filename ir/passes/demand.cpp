@@ -64,7 +64,7 @@ public:
       const std::set<size_t> outside = liveReadersOf(stratum);
       if (hasOwnScenarios(stratum.tensors.front()))
         restrictScenarios(stratum, outside);
-      if (canRestrict(stratum, outside)&& restrict(stratum, outside))
+      if (canRestrict(stratum, outside) && replaceByCopies(stratum, outside))
         continue;
       if (!outside.empty() ||
           std::ranges::any_of(stratum.tensors, [&](TensorId tensor) { return live.contains(tensor); }))
@@ -280,7 +280,6 @@ private:
       Call call = callsAlong(restrictor.passages(), {site}, numbers).front();
       Way way = Way::Along;
       if (call.axes.empty()) {
-
         call = narrowestCall(overview, site.access, site.conditions, numbersBelow(site.access->operands.size()), false);
         const Adornment adornment{site.access->tensor, call.axes};
         if (!pays({call}, largestSpreadingShare))
@@ -315,7 +314,7 @@ private:
     return true;
   }
 
-  bool restrict(const Stratum& stratum, const std::set<size_t>& outside) {
+  bool replaceByCopies(const Stratum& stratum, const std::set<size_t>& outside) {
     std::optional<std::vector<Site>> sites = sitesOf(stratum, outside);
     if (!sites || sites->empty())
       return false;

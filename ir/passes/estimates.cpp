@@ -1,6 +1,7 @@
 #include "ir/passes/estimates.h"
 
 #include "ir/equations/presence.h"
+#include "ir/equations/steps.h"
 
 #include <algorithm>
 #include <cmath>
@@ -81,13 +82,6 @@ void accumulate(std::optional<Footprint>& total, const Footprint& part) {
     sum.resize(std::log(total->size() + 1));
   }
   total = std::move(sum);
-}
-
-void collectSteppedAxes(const Stratum& stratum, std::set<std::pair<TensorId, size_t>>& axes) {
-  for (const auto& [tensor, stepping] : stratum.stepping)
-    axes.emplace(tensor, stepping.axis);
-  for (const Stratum& inner : stratum.inner)
-    collectSteppedAxes(inner, axes);
 }
 
 std::vector<TensorId> inOrderOfStep(const Stratum& stratum) {
@@ -334,8 +328,6 @@ void Estimates::estimateCycle(const Stratum& cycle) {
 /// table. A stepped axis is left unlimited.
 void Estimates::spreadThroughCycle(const Stratum& cycle) {
   constexpr int mostVisits = 3;
-  std::set<std::pair<TensorId, size_t>> stepped;
-  collectSteppedAxes(cycle, stepped);
   std::map<TensorId, std::set<TensorId>> readers;
   std::map<TensorId, std::vector<Expr>> presences;
   for (const TensorId tensor : cycle.tensors) {
@@ -373,9 +365,10 @@ void Estimates::spreadThroughCycle(const Stratum& cycle) {
       continue;
     ++visits[tensor];
     const bool isNew = first && logFirstSize.emplace(tensor, first->logSparseSize()).second;
+    const std::vector<size_t> stepped = steppedAxesOf(cycle, tensor);
     std::vector<double> logCounts{0, 0};
     for (Column& column : widest->columns) {
-      if (stepped.contains({tensor, column.index}))
+      if (std::ranges::count(stepped, size_t{column.index}) > 0)
         column = {column.index, Footprint::unlimited, true, Binding::Alone};
       logCounts.push_back(column.isDense ? 0 : logCountOf(column));
     }

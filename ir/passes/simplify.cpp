@@ -1,6 +1,7 @@
 #include "ir/passes/simplify.h"
 
 #include "ir/equations/presence.h"
+#include "ir/equations/steps.h"
 #include "ir/passes/patterns.h"
 #include "ir/passes/scope.h"
 #include "ir/passes/unfold.h"
@@ -168,12 +169,12 @@ private:
       zeros.body = never();
       std::erase(equations, &zeros);
     }
-    if (program[tensor].isRelation)
+    if (program[tensor].isRelation) {
       ranges.learn(tensor, equations);
-    else
+    } else {
       patterns.learn(tensor, equations);
-    if (!program[tensor].isRelation)
       patterns.learnGuards(tensor, equations);
+    }
     if (!isState(program, tensor))
       noteIfTrivial(tensor, equations);
   }
@@ -181,12 +182,9 @@ private:
   /// Their ranges say how long a recurrence runs.
   IndexSet steppedIndices(const Equation& equation) const {
     IndexSet indices;
-    const Stratum* cycle = dependence.cycleOf(equation.target);
-    while (cycle && cycle->kind == Stratum::Kind::Recurrence) {
-      indices = indices | equation.indices[cycle->stepping.at(equation.target).axis]->free;
-      cycle =
-          &*std::ranges::find_if(cycle->inner, [&](const Stratum& inner) { return inner.contains(equation.target); });
-    }
+    if (const Stratum* cycle = dependence.cycleOf(equation.target))
+      for (const size_t axis : steppedAxesOf(*cycle, equation.target))
+        indices = indices | equation.indices[axis]->free;
     return indices;
   }
 
