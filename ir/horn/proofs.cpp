@@ -1,6 +1,7 @@
 #include "ir/horn/proofs.h"
 
 #include "ir/equations/presence.h"
+#include "ir/equations/reach.h"
 #include "ir/equations/strata.h"
 #include "ir/horn/writer.h"
 
@@ -24,7 +25,7 @@ public:
   Inquiry run() {
     program.queries.clear();
     program.outputs.clear();
-    dropNeedlessTraining();
+    dropNeedlessTraining(program, {fact->tensor});
     findFixedAxes();
     const Expr holds = asKnown(fact);
     inquiry.verdict = ask(fact->tensor, holds).query;
@@ -63,21 +64,6 @@ private:
           !isNamed(atom) && !part.isComputed() && part.interval() == nullptr && atom->operands == rule.head->operands)
         return atom->tensor;
     return std::nullopt;
-  }
-
-  void dropNeedlessTraining() {
-    if (!program.training)
-      return;
-    const auto dependencies = dependenciesOf(program);
-    std::set<TensorId> read{fact->tensor};
-    const std::vector<Stratum> strata = stratify(program);
-    for (auto stratum = strata.rbegin(); stratum != strata.rend(); ++stratum)
-      if (std::ranges::any_of(stratum->tensors, [&](TensorId tensor) { return read.contains(tensor); }))
-        for (const TensorId tensor : stratum->tensors)
-          read.insert(dependencies[size_t(tensor)].begin(), dependencies[size_t(tensor)].end());
-    if (std::ranges::none_of(
-            read, [&](TensorId tensor) { return program[tensor].isLearned || tensor == program.training->counter; }))
-      program.training.reset();
   }
 
   /// On an axis that the fact's own cycle leaves alone, only the fact's value matters.

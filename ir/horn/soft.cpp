@@ -1,5 +1,6 @@
 #include "ir/horn/soft.h"
 
+#include "ir/equations/reach.h"
 #include "ir/equations/strata.h"
 #include "ir/horn/rules.h"
 #include "ir/horn/writer.h"
@@ -20,7 +21,9 @@ public:
         strata(stratify(program)) {}
 
   void run() {
-    findUncertain();
+    for (const auto& belief : call.beliefs)
+      uncertain.insert(belief.first);
+    uncertain = dependentsOf(program, uncertain);
     addRelation(call.goal, call.possible);
     for (size_t next = 0; next < relations.size(); ++next)
       if (uncertain.contains(relations[next].original))
@@ -52,18 +55,6 @@ private:
     TensorId tuples{}, numbers{};
     std::optional<TensorId> facts;
   };
-
-  void findUncertain() {
-    const auto dependencies = dependenciesOf(program);
-    for (const auto& belief : call.beliefs)
-      uncertain.insert(belief.first);
-    const auto isUncertain = [&](TensorId tensor) { return uncertain.contains(tensor); };
-    for (const Stratum& stratum : strata)
-      if (std::ranges::any_of(stratum.tensors, [&](TensorId tensor) {
-            return std::ranges::any_of(dependencies[size_t(tensor)], isUncertain);
-          }))
-        uncertain.insert(stratum.tensors.begin(), stratum.tensors.end());
-  }
 
   TensorId numbersFor(TensorId relation) {
     Exprs columns = program.freshIndices(relation);

@@ -1,6 +1,5 @@
 #include "ir/learning/step_copy.h"
 
-#include "ir/equations/strata.h"
 #include "ir/learning/slopes.h"
 
 #include <algorithm>
@@ -11,27 +10,6 @@ namespace {
 
 bool isDropout(const Expr& expr) {
   return expr.is(Op::Call) && expr->function == Function::Dropout;
-}
-
-bool containsAny(const TensorSet& set, const auto& tensors) {
-  return std::ranges::any_of(tensors, [&](TensorId tensor) { return set.contains(tensor); });
-}
-
-/// `loss` and all that it depends on, short of the starts of `state`.
-TensorSet neededFor(const Program& program, TensorId loss, const TensorSet& state) {
-  const auto dependencies = dependenciesOf(program);
-  const std::vector<Stratum> strata = stratify(program);
-  TensorSet needed{loss};
-  for (auto stratum = strata.rbegin(); stratum != strata.rend(); ++stratum) {
-    if (!containsAny(needed, stratum->tensors) || containsAny(state, stratum->tensors))
-      continue;
-    for (const TensorId tensor : stratum->tensors) {
-      const TensorSet& sources = dependencies[static_cast<size_t>(tensor)];
-      needed.insert(tensor);
-      needed.insert(sources.begin(), sources.end());
-    }
-  }
-  return needed;
 }
 
 Expr activeDropout(const Expr& dropout, const Expr& step) {
@@ -56,17 +34,6 @@ Expr renamed(const Expr& expr, const Renaming& renaming) {
   return Expr(std::move(node));
 }
 
-TensorSet dependentsOf(const Program& program, const TensorSet& state) {
-  const auto dependencies = dependenciesOf(program);
-  TensorSet dependents = state;
-  for (const Stratum& stratum : stratify(program))
-    if (std::ranges::any_of(stratum.tensors, [&](TensorId tensor) {
-          return dependents.contains(tensor) || containsAny(dependents, dependencies[static_cast<size_t>(tensor)]);
-        }))
-      dependents.insert(stratum.tensors.begin(), stratum.tensors.end());
-  return dependents;
-}
-
 TensorId addCopy(Program& program, TensorId original, const std::string& prefix) {
   Tensor tensor = program[original];
   tensor.name = prefix + tensor.name;
@@ -86,7 +53,7 @@ Renaming copyForStep(Program& program, TensorId loss, const TensorSet& state, co
 
   const size_t firstCopiedCheck = program.checks.size();
   Renaming copies;
-  for (const TensorId tensor : neededFor(program, loss, state))
+  for (const TensorId tensor : neededFor(program, {loss}, state))
     if (changing.contains(tensor) && !state.contains(tensor))
       copies[tensor] = addCopy(program, tensor, "Step");
 

@@ -1,6 +1,7 @@
 // The part of a program that a training step computes.
 #pragma once
 
+#include "ir/equations/reach.h"
 #include "ir/learning/activity.h"
 
 namespace tl::ir {
@@ -9,9 +10,6 @@ using Renaming = std::map<TensorId, TensorId>;
 
 /// `expr` with another tensor in place of the one that it names itself, if it has one.
 Expr renamed(const Expr& expr, const Renaming& renaming);
-
-/// `state` and all that depends on it.
-TensorSet dependentsOf(const Program& program, const TensorSet& state);
 
 /// Copies the tensors between `state` or a dropout and `loss`, with dropout active and keyed by `step`. Only a step
 /// reads the copies, so a batch can be pushed through them. Gives the copy of each.
