@@ -97,6 +97,9 @@ void removeDropout(Program& program) {
     equation.body = rewrite(equation.body, without);
     rewriteAll(equation.indices, without);
   }
+  for (Tensor& tensor : program.tensors)
+    if (const Interval* interval = tensor.interval())
+      tensor.source = Interval{rewrite(interval->begin, without), rewrite(interval->end, without)};
   for (Check& check : program.checks) {
     check.violation = rewrite(check.violation, without);
     rewriteAll(check.arguments, without);

@@ -51,3 +51,9 @@ OfHalf[i] = grad(Bits, Half[i])
 OfHalf?
 // CHECK-NEXT: OfHalf[0] = 2
 // CHECK-NEXT: OfHalf[1] = 0
+
+// Outside training, dropout does nothing in a range either.
+Kept[i: dropout(2, 0.5)] = i
+Kept?
+// CHECK-NEXT: Kept[0] = 0
+// CHECK-NEXT: Kept[1] = 1
