@@ -230,7 +230,8 @@ Expr reduce(Reducer reducer, const IndexSet& indices, const Expr& body) {
 Expr whole(const Expr& number) {
   if (number->type == Type::Integer)
     return number;
-  if (number.is(Op::Real) && std::floor(number->real) == number->real && std::abs(number->real) < 0x1p63)
+  // A larger real may be the rounding of another integer.
+  if (number.is(Op::Real) && std::floor(number->real) == number->real && std::abs(number->real) < 0x1p53)
     return integer(static_cast<int64_t>(number->real));
   return make(Op::Whole, Type::Integer, {number});
 }
