@@ -63,7 +63,7 @@ private:
         if (!range)
           throw ranges.noRange(index, origin.span, false);
         factors.push_back(
-            ranges.measured(ranges.steps.factorFor(program, index, *range), equation.target, origin.span));
+            ranges.measured(ranges.steps.factorFor(program, index, *range, indices), equation.target, origin.span));
       } else if (const auto interval = ranges.intervalOf(ranges.nodeOf(index));
                  interval && !ranges.confines(presence, index, equation.target)) {
         factors.push_back(program.access(*interval, {variable(index)}));

@@ -53,7 +53,9 @@ public:
     addArrays(true);
     findImages();
     settleAll();
-    tieFeeding();
+    for (const Steps::Recurrence& recurrence : ranges.steps.recurrences())
+      if (!recurrence.stepping.empty())
+        joinSteps(recurrence, *recurrence.stepping.begin());
     settleAll();
     findLastResorts();
   }
@@ -302,15 +304,44 @@ private:
     }
   }
 
-  void tieFeeding() {
-    for (const Steps::Recurrence& recurrence : ranges.steps.recurrences()) {
-      if (recurrence.stepping.empty())
-        continue;
-      const size_t stepping = ranges.nodeOf(*recurrence.stepping.begin());
-      const bool stepsLackValues = !ranges.holdsValues(stepping);
-      for (const Index& index : recurrence.feeding)
-        if (stepsLackValues || !ranges.holdsValues(ranges.nodeOf(index)))
-          ranges.tie(index, stepping, ranges.spanOf(index, {}));
+  /// For the indices of a recurrence that need not share the range of `stepping`.
+  void joinSteps(const Steps::Recurrence& recurrence, const Index& stepping) {
+    const size_t shared = ranges.nodeOf(stepping);
+    const bool lacksValues = !ranges.holdsValues(shared);
+    const bool lacksInterval = !ranges.boundsOf(shared);
+    for (const Index& index : recurrence.feeding)
+      if (lacksValues || !ranges.holdsValues(ranges.nodeOf(index)))
+        ranges.tie(index, shared, ranges.spanOf(index, {}));
+    IndexSet lenders;
+    for (const auto& [index, held] : recurrence.resting)
+      if ((ranges.steps.isStep(index) ? lacksInterval : lacksValues) && ranges.holdsValues(ranges.nodeOf(index)))
+        lenders.insert(index);
+    for (const Index& index : lenders)
+      ranges.tie(index, shared, ranges.spanOf(index, {}));
+    for (const auto& [index, held] : recurrence.resting) {
+      // Sparse data limits a statement that only writes into the cycle, but not one that reads it.
+      const size_t node = ranges.nodeOf(index);
+      const bool hasOwn = ranges.steps.isStep(index) ? ranges.boundsOf(node).has_value() : ranges.holdsValues(node);
+      if (!hasOwn && !lenders.contains(index))
+        coverSteps(index, held, stepping);
+    }
+  }
+
+  void coverSteps(const Index& index, const Steps::Held& held, const Index& stepping) {
+    const Span span = ranges.spanOf(index, draft.ownerOf(held.tensor).span);
+    Exprs constants;
+    for (const Expr& constant : held.constants)
+      constants.push_back(ranges.measured(constant, held.tensor, span));
+    if (const std::optional<Interval> shared = ranges.boundsOf(ranges.nodeOf(stepping))) {
+      Interval all = *shared;
+      for (const int64_t offset : held.offsets)
+        all = spanning(all, {gathered(shared->begin + integer(offset)), gathered(shared->end + integer(offset))});
+      for (const Expr& constant : constants)
+        all = spanning(all, {constant, gathered(constant + integer(1))});
+      ranges.addExtent(ranges.nodeOf(index), {all, fmt::format("'{}', at every step,", index.name), span, held.tensor});
+    } else if (const std::optional<TensorId> values = ranges.rangeOf(stepping, held.tensor)) {
+      const TensorId all = ranges.widened(*values, held.offsets, constants, held.tensor);
+      ranges.classes[ranges.nodeOf(index)].met.push_back({all, 0});
     }
   }
 

@@ -3,8 +3,18 @@
 #include <algorithm>
 
 namespace tl::frontend {
+namespace {
 
 using namespace ir;
+
+Expr extremeOf(Function extreme, const Expr& x, const Expr& y) {
+  const std::optional<int64_t> difference = constantDifference(x, y);
+  if (!difference)
+    return call(extreme, {x, y});
+  return (*difference > 0) == (extreme == Function::Max) ? x : y;
+}
+
+} // namespace
 
 std::optional<Interval> keepingInBounds(const Index& index, const Expr& position, const Interval& bounds,
                                         const std::map<Index, Interval>& ranges) {
@@ -33,13 +43,11 @@ std::optional<Interval> keepingInBounds(const Index& index, const Expr& position
 }
 
 Interval intersection(const Interval& a, const Interval& b) {
-  const auto chosen = [](Function extreme, const Expr& x, const Expr& y) {
-    const std::optional<int64_t> difference = constantDifference(x, y);
-    if (!difference)
-      return call(extreme, {x, y});
-    return (*difference > 0) == (extreme == Function::Max) ? x : y;
-  };
-  return {chosen(Function::Max, a.begin, b.begin), chosen(Function::Min, a.end, b.end)};
+  return {extremeOf(Function::Max, a.begin, b.begin), extremeOf(Function::Min, a.end, b.end)};
+}
+
+Interval spanning(const Interval& a, const Interval& b) {
+  return {extremeOf(Function::Min, a.begin, b.begin), extremeOf(Function::Max, a.end, b.end)};
 }
 
 bool liesInside(const Interval& part, const Interval& whole) {

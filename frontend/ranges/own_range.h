@@ -12,6 +12,8 @@ std::optional<ir::Interval> keepingInBounds(const ir::Index& index, const ir::Ex
                                             const std::map<ir::Index, ir::Interval>& ranges);
 
 ir::Interval intersection(const ir::Interval& a, const ir::Interval& b);
+/// The least interval that holds both.
+ir::Interval spanning(const ir::Interval& a, const ir::Interval& b);
 /// Whether that is so for all data.
 bool liesInside(const ir::Interval& part, const ir::Interval& whole);
 

@@ -53,6 +53,8 @@ public:
   // values.cpp
   /// The unary relation that `user` may take the index's values from; nothing if nothing fills it.
   std::optional<TensorId> rangeOf(const ir::Index& index, TensorId user);
+  /// A range with the integers of `range`, those plus each offset, and the constants.
+  TensorId widened(TensorId range, const std::set<int64_t>& offsets, const ir::Exprs& constants, TensorId user);
   bool holdsValues(size_t node);
   /// With the measures filled in; nothing if one has no interval yet.
   std::optional<ir::Expr> measuredEarly(const ir::Expr& expr);

@@ -131,6 +131,20 @@ std::optional<TensorId> Ranges::rangeOf(const Index& index, TensorId user) {
   return range;
 }
 
+TensorId Ranges::widened(TensorId range, const std::set<int64_t>& offsets, const Exprs& constants, TensorId user) {
+  const Exprs value = program.freshIndices(range);
+  const Origin origin{.span = draft.ownerOf(user).span, .isCopy = true};
+  const TensorId wider = draft.addTemporary(user, true, value, Reducer::Sum, "Steps");
+  program[wider].isTemporary = false;
+  draft.add(wider, value, program.access(range, value), origin);
+  for (const int64_t offset : offsets)
+    draft.add(wider, {value[0] + integer(offset)}, program.access(range, value), origin);
+  for (const Expr& constant : constants)
+    draft.add(wider, {constant}, always(), origin);
+  users[range].insert(wider);
+  return wider;
+}
+
 std::optional<Expr> Ranges::measuredEarly(const Expr& expr) {
   bool isReady = true;
   const Expr result = rewrite(expr, [&](const Expr& part) {
