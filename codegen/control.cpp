@@ -195,6 +195,9 @@ private:
     Value* mostRounds = code.integer(1);
     for (const ir::TensorId tensor : statement.partners)
       mostRounds = builder.CreateAdd(mostRounds, elementsOf(tensor, 0, code.int64));
+    if (statement.heedsMaxRounds)
+      mostRounds =
+          builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, mostRounds, TL_CALL(code, tlMaxRounds, code.worker));
     repeat([&](Value* round, llvm::BasicBlock* done) {
       Value* any = code.word(0);
       for (const ir::TensorId relation : statement.tensors) {
@@ -205,7 +208,7 @@ private:
       }
       code.require(builder.CreateIsNotNull(any), done);
       if (!statement.partners.empty())
-        code.when(builder.CreateICmpSGT(round, mostRounds), [&] { code.fault(statement.number, {}); });
+        code.when(builder.CreateICmpSGT(round, mostRounds), [&] { code.fault(statement.number, {round}); });
     });
   }
 

@@ -176,7 +176,8 @@ struct Statement {
     /// Has the runtime compute `tensor`, as primitive `number` of the manifest. It reads all of each tensor in `exprs`.
     Primitive,
     /// Runs each relation's kernels in `body` and advances it, until `tensors` stop growing. If `partners` are given,
-    /// more rounds than those tensors have elements end with message `number`.
+    /// more rounds than those tensors have elements end with message `number`; if it `heedsMaxRounds`, only once they
+    /// are more than that option allows too.
     Close,
     /// Runs `body` for each key of `tensors`, on the relations `partners`.
     CloseByKey,
@@ -200,6 +201,7 @@ struct Statement {
   Index clock;
   std::vector<BlockAxis> axes;
   std::vector<Statement> body, scoring;
+  bool heedsMaxRounds = false;
 };
 using Statements = std::vector<Statement>;
 

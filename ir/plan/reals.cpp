@@ -1,4 +1,5 @@
 // Real tensors, alone and in fixpoints.
+#include "ir/equations/steps.h"
 #include "ir/layout/conditions.h"
 #include "ir/layout/shapes.h"
 #include "ir/plan/kernels.h"
@@ -90,6 +91,29 @@ Location placeOfCycle(const Catalogue& catalogue, const Stratum& stratum) {
   return catalogue.program[stratum.tensors.front()].location;
 }
 
+/// Whether `op`, which is `Add` or `Multiply`, is all that is done to the values of the cycle.
+bool onlyApplies(Op op, const Stratum& cycle, const Expr& expr) {
+  if (expr->type == Type::Condition || expr.is(Op::Access) || !readsCycle(cycle, expr))
+    return true;
+  if (expr.is(Op::Divide))
+    return op == Op::Multiply && !readsCycle(cycle, expr[1]) && onlyApplies(op, cycle, expr[0]);
+  const auto isNumber = [](const Expr& operand) { return operand->type != Type::Condition; };
+  const bool onlyMasks = expr.is(Op::Multiply) && std::ranges::count_if(expr->operands, isNumber) == 1;
+  return (expr.is(op) || onlyMasks) &&
+         std::ranges::all_of(expr->operands, [&](const Expr& operand) { return onlyApplies(op, cycle, operand); });
+}
+
+/// Whether a way round that improves an element once does so every time. A cap or a discount may bring it to rest.
+bool gainsRepeat(const Catalogue& catalogue, const Stratum& cycle) {
+  const auto allApply = [&](Op op) {
+    return std::ranges::all_of(cycle.tensors, [&](TensorId tensor) {
+      return std::ranges::all_of(catalogue.jobs.at(tensor),
+                                 [&](const Job& job) { return onlyApplies(op, cycle, job.value); });
+    });
+  };
+  return allApply(Op::Add) || allApply(Op::Multiply);
+}
+
 /// The members that do not lag, each after those that it reads, and then the others.
 std::pair<std::vector<TensorId>, std::vector<TensorId>> orderRound(const Catalogue& catalogue, const Cycle& cycle) {
   Graph graph;
@@ -163,11 +187,14 @@ Statements planExtremal(Context& context, const Cycle& cycle) {
   const Stratum& stratum = cycle.stratum;
   Statements statements;
   Statement close{.kind = Statement::Kind::Close, .partners = stratum.tensors};
-  close.number =
-      context.plan.addMessage(placeOfCycle(catalogue, stratum),
-                              fmt::format("{} still improves after more rounds than it has elements: some cycle "
-                                          "improves it without end, as a negative one does under 'min='",
-                                          namesOf(context.program, stratum.tensors)));
+  close.heedsMaxRounds = !gainsRepeat(catalogue, stratum);
+  close.number = context.plan.addMessage(
+      placeOfCycle(catalogue, stratum),
+      fmt::format("{} still improves after {{}} rounds{}", namesOf(context.program, stratum.tensors),
+                  close.heedsMaxRounds ? " (--max-rounds sets the limit)"
+                                       : ", more than it has elements: some cycle improves it without end, as a "
+                                         "negative one does under 'min='"),
+      "i");
   std::map<TensorId, TensorId> changed;
   for (const TensorId tensor : stratum.tensors) {
     const std::vector<Index>& axes = catalogue.layouts.at(tensor).axes;
