@@ -194,8 +194,16 @@ Value* Evaluator::comparison(const Expr& expr) {
   using Predicate = llvm::CmpInst::Predicate;
   const size_t kind = size_t(expr->op) - size_t(Op::Equal);
   const bool isReal = expr->type == Type::Real;
-  Value* a = isReal ? number(expr[0]) : evaluate(expr[0]);
-  Value* b = isReal ? number(expr[1]) : evaluate(expr[1]);
+  const auto side = [&](const Expr& operand) {
+    Value* sum = isReal || hasLanes(expr) ? nullptr : wideSum(operand);
+    return sum != nullptr ? sum : isReal ? number(operand) : evaluate(operand);
+  };
+  Value* a = side(expr[0]);
+  Value* b = side(expr[1]);
+  if (a->getType()->isIntegerTy(128) || b->getType()->isIntegerTy(128)) {
+    a = builder.CreateSExt(a, builder.getInt128Ty());
+    b = builder.CreateSExt(b, builder.getInt128Ty());
+  }
   if (expr[0]->type == Type::Symbol && (expr.is(Op::Less) || expr.is(Op::LessEqual))) {
     a = TL_CALL(code, tlCompareSymbols, code.worker, a, b);
     b = code.word(0);

@@ -115,6 +115,10 @@ private:
   Value* computeReal(const Expr& expr);
   Value* indexValue(const Expr& index);
   Value* arithmetic(ir::Op op, Value* a, Value* b, bool mayOverflow);
+  /// A sum that may overflow, as an i128; null for any other expression.
+  Value* wideSum(const Expr& expr);
+  /// Its low 64 bits, and whether those are all of it.
+  std::pair<Value*, Value*> narrowed(Value* wide);
   Value* division(const Expr& expr);
   Value* whole(const Expr& expr);
   Value* bounded(const Expr& expr);

@@ -1,4 +1,5 @@
-// Integer expressions. Overflow is checked only where the ranges of the loops do not rule it out.
+// Integer expressions. Overflow is checked only where the ranges of the loops do not rule it out. Solving an equality
+// makes sums that the program never wrote, so one that is only compared or looked up is exact instead.
 #include "codegen/evaluator.h"
 #include "ir/layout/bounds.h"
 #include "runtime/worker.h"
@@ -86,13 +87,35 @@ Value* Evaluator::idOf(const Expr& expr, bool adds) {
   for (const Aspect aspect : {Aspect::Id, adds ? Aspect::Id : Aspect::FoundId})
     if (Value* known = recall(aspect, expr))
       return known;
-  Value* value = evaluate(expr);
+  Value* sum = adds ? nullptr : wideSum(expr);
+  Value* value = sum != nullptr ? narrowed(sum).first : evaluate(expr);
   const auto own = [&] { return builder.CreateTrunc(value, code.int32); };
   const auto wide = [&] {
     return adds ? TL_CALL(code, tlInternInteger, code.worker, value) : TL_CALL(code, tlFindInteger, code.worker, value);
   };
   Value* isOwn = areOwnIds(rangeOf(expr)) ? builder.getTrue() : builder.CreateICmpULE(value, code.integer(INT32_MAX));
-  return remember(adds ? Aspect::Id : Aspect::FoundId, expr, code.choose(isOwn, own, wide, true));
+  Value* id = code.choose(isOwn, own, wide, true);
+  if (sum != nullptr)
+    id = builder.CreateSelect(narrowed(sum).second, id, code.word(storage::absent));
+  return remember(adds ? Aspect::Id : Aspect::FoundId, expr, id);
+}
+
+Value* Evaluator::wideSum(const Expr& expr) {
+  if (expr->type != ir::Type::Integer || (!expr.is(Op::Add) && !expr.is(Op::Negate)) || hasLanes(expr) ||
+      !mayOverflow(rangeOf(expr)))
+    return nullptr;
+  llvm::Type* wide = builder.getInt128Ty();
+  Value* total = llvm::ConstantInt::get(wide, 0);
+  for (const Expr& operand : expr->operands) {
+    Value* term = wideSum(operand);
+    total = builder.CreateAdd(total, term != nullptr ? term : builder.CreateSExt(evaluate(operand), wide));
+  }
+  return expr.is(Op::Negate) ? builder.CreateNeg(total) : total;
+}
+
+std::pair<Value*, Value*> Evaluator::narrowed(Value* wide) {
+  Value* low = builder.CreateTrunc(wide, code.int64);
+  return {low, builder.CreateICmpEQ(builder.CreateSExt(low, wide->getType()), wide)};
 }
 
 Value* Evaluator::arithmetic(Op op, Value* a, Value* b, bool isChecked) {

@@ -189,10 +189,15 @@ void Evaluator::emitSteps(const plan::Nest& nest, size_t position, llvm::BasicBl
     return;
   }
   case Step::Kind::Let:
-    if (Value* id = step.expr->type == ir::Type::Symbol ? evaluate(step.expr) : recall(Aspect::Id, step.expr))
+    if (Value* id = step.expr->type == ir::Type::Symbol ? evaluate(step.expr) : recall(Aspect::Id, step.expr)) {
       remember(Aspect::Id, ir::variable(step.index), id);
-    else
+    } else if (Value* sum = step.isSought ? wideSum(step.expr) : nullptr) {
+      const auto [value, fits] = narrowed(sum);
+      code.require(fits, next);
+      remember(Aspect::Value, ir::variable(step.index), value);
+    } else {
       remember(Aspect::Value, ir::variable(step.index), evaluate(step.expr));
+    }
     boundIndices.insert(step.index);
     ranges[step.index] = rangeOf(step.expr);
     break;

@@ -25,9 +25,10 @@ Expr extremeOf(Function extreme, const Exprs& parts) {
 
 std::optional<Affine> combination(int64_t a, const Affine& first, int64_t b, const Affine& second) {
   Affine sum;
+  // The limits are symmetric, so that a result can be negated.
   const auto addTo = [](int64_t& total, int64_t scale, int64_t value) {
     return !__builtin_mul_overflow(scale, value, &value) && !__builtin_add_overflow(total, value, &total) &&
-           total != INT64_MIN && total != INT64_MAX;
+           total > -INT64_MAX && total < INT64_MAX;
   };
   for (const auto& [scale, form] : {std::pair(a, &first), std::pair(b, &second)}) {
     if (!addTo(sum.constant, scale, form->constant))

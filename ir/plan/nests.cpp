@@ -132,6 +132,8 @@ void NestWriter::bind(const Binder& binder) {
   } else {
     const Expr equality = progress.loops.join.tests[binder.sources.front()];
     step.expr = writer.value(solutionFor(binder.index, equality).value(), scope);
+    step.isSought = std::ranges::count(equality->operands, variable(binder.index)) == 0 ||
+                    freeIndices(progress.loops.join.atoms).contains(binder.index);
     std::erase(progress.pending, equality);
     ensure(equality);
   }

@@ -76,6 +76,8 @@ struct Step {
   size_t reader = 0;
   /// What a later tuple of a numbered trie will read, by the index that the tuple gives.
   std::vector<Prefetch> prefetches;
+  /// Whether a `Let` undoes a sum or is looked up in a relation, so that a value past 64 bits only means no match.
+  bool isSought = false;
 
   bool isLoop() const { return kind == Kind::Count || kind == Kind::Rows || kind == Kind::Scan; }
   /// Whether it counts between literals.
