@@ -65,7 +65,7 @@ private:
         factors.push_back(
             ranges.measured(ranges.steps.factorFor(program, index, *range, indices), equation.target, origin.span));
       } else if (const auto interval = ranges.intervalOf(ranges.nodeOf(index));
-                 interval && !ranges.confines(presence, index, equation.target)) {
+                 interval && (!ranges.confines(presence, index, equation.target) || feedsFromCycle(index))) {
         factors.push_back(program.access(*interval, {variable(index)}));
       }
     }
@@ -75,6 +75,13 @@ private:
         return multiply(factors);
       factors.push_back(firstRange(unbound, presence));
     }
+  }
+
+  /// The steps of an inner recurrence must be known before the outer one runs.
+  bool feedsFromCycle(const Index& index) const {
+    return ranges.steps.feeds(index) && std::ranges::any_of(accessesIn(equation), [&](const Expr& read) {
+             return ranges.inSameCycle(read->tensor, equation.target);
+           });
   }
 
   /// An index that an equality could give its value to comes last.

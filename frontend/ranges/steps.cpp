@@ -173,6 +173,8 @@ void Steps::add(const Draft& draft, const Definitions& definitions, const Stratu
   for (const auto& [index, statement] : found.statements) {
     if (statement.readsCycle)
       contested[index] = found.contestedIn(statement);
+    else
+      feeders.insert(index);
     if (!recurrence.resting.contains(index))
       (statement.readsCycle ? recurrence.stepping : recurrence.feeding).insert(index);
   }

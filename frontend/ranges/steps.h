@@ -40,6 +40,8 @@ public:
   bool isStepped(AxisRef axis) const { return stepped.contains(axis); }
   /// Whether its statement reads the cycle along it.
   bool isStep(const ir::Index& index) const { return contested.contains(index); }
+  /// Whether its statement writes along it, and does not read that recurrence.
+  bool feeds(const ir::Index& index) const { return feeders.contains(index); }
   const std::vector<Recurrence>& recurrences() const { return all; }
   /// `range` at the index, without the steps that are skipped, for an equation that has `indices`.
   ir::Expr factorFor(const ir::Program& program, const ir::Index& index, TensorId range,
@@ -49,6 +51,7 @@ private:
   void add(const Draft& draft, const ir::Definitions& definitions, const ir::Stratum& cycle, const ir::Stratum& level);
 
   std::set<AxisRef> stepped;
+  ir::IndexSet feeders;
   std::vector<Recurrence> all;
   std::map<ir::Index, std::vector<Contested>> contested;
 };

@@ -47,7 +47,8 @@ To(0, Es), To(1, I), To(2, Tee), To(3, E)
 Edits[0, 0] = 0
 Edits[i + 1, j] min= Edits[i, j] + 1
 Edits[i, j + 1] min= Edits[i, j] + 1
-Edits[i + 1, j + 1] min= Edits[i, j] + (1 - sum[c](From(i, c) To(j, c)) > 0)
+Edits[i + 1, j + 1] min= From(i, c) To(j, c) Edits[i, j]
+Edits[i + 1, j + 1] min= From(i, _) To(j, _) (Edits[i, j] + 1)
 Edits[3, 4]?
 // CHECK-NEXT: Edits[3, 4] = 2
 
