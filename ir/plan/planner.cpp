@@ -252,6 +252,9 @@ private:
     for (const TensorId name : namesOf(rootsOfLoop()))
       if (isState(program, name) || !varying.contains(name))
         before.insert(name);
+    // Training does not change the examples, but a cycle may find where it is present only along with its values.
+    if (loop.batching)
+      before.insert(nameOf(loop.batching->examples));
     for (const auto& update : loop.updates)
       stepRoots.insert(nameOf(update.next));
     const auto inLoop = [&](const std::set<TensorId>& roots) {

@@ -1,5 +1,5 @@
 // RUN: split-file %s %t
-// RUN: for name in sum average pairs dropout; do \
+// RUN: for name in sum average pairs dropout cycle; do \
 // RUN:   tlc run %t/$name.tl | FileCheck %s --match-full-lines --check-prefix=$name || exit 1; done
 // RUN: tlc run %t/sum.tl --chaining forward | FileCheck %s --match-full-lines --check-prefix=sum
 // RUN: for way in forward backward; do \
@@ -73,6 +73,18 @@ Loss = X[e, 0] (H[e, *t] + 1)
 minimize Loss with sgd(rate = 1, epochs = 1, batch[e] = 1)
 W?
 // ragged: W = -6
+
+//--- cycle.tl
+// The examples are where a fixpoint is present. X is 2 W, so each gradient is 8.
+learn W[i: 2] = 1
+X[i] = W[i] + 0.5 X[i]
+Each[i] = X[i]^2
+Loss = Each[e]
+minimize Loss with sgd(rate = 0.1, steps = 1, batch[e] = 2)
+Percent[i] = round(100 X[i])
+Percent?
+// cycle:      Percent[0] = 40
+// cycle-NEXT: Percent[1] = 40
 
 //--- vast.tl
 // Product would take 80 GB for all the examples, and a step needs two of its rows.
