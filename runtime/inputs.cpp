@@ -151,8 +151,9 @@ void loadArray(Session& session, const Source& source) {
     auto* data = static_cast<std::byte*>(session.values[source.values].data);
     const auto isPosition = [&](int64_t label) { return label >= 0 && label < shape[axis]; };
     if (!source.axisIsLabelled[axis] && !std::ranges::all_of(labels[axis].cells, isPosition))
-      throw Fault(fmt::format("{}: error: axis {} of '{}' runs from 0 here, but has other labels in '{}'", source.place,
-                              axis + 1, source.file.tensorName, source.file.path));
+      throw Fault(fmt::format("{}: error: axis {} of '{}' runs from 0 here, but has other labels in '{}'; to read it "
+                              "by them, write its index as 'i: int' and do no arithmetic on it",
+                              source.place, axis + 1, source.file.tensorName, source.file.path));
     sortByLabel(session, data, shape, axis, labels[axis]);
   }
 }

@@ -85,12 +85,26 @@ private:
   }
 
   bool isLabelled(AxisRef axis) {
+    if (program[axis.tensor].axes[axis.axis].type == Type::Symbol)
+      return true;
     const RangeClass& shared = ranges.classes[ranges.nodeOf(axis)];
     const auto isSparse = [&](AxisRef other) {
       return !program[other.tensor].isArray() && !ranges.keepsToRanges(other.tensor);
     };
-    return program[axis.tensor].axes[axis.axis].type == Type::Symbol ||
-           (shared.extents.empty() && std::ranges::any_of(shared.members, isSparse));
+    const auto needsPositions = [&](AxisRef other) { return computedOn.contains(other) && !isSparse(other); };
+    return shared.extents.empty() && std::ranges::none_of(shared.members, needsPositions) &&
+           (std::ranges::any_of(shared.members, isSparse) || isReadAsInt(axis));
+  }
+
+  /// As in `T[i: int] = "t.safetensors"`.
+  bool isReadAsInt(AxisRef axis) const {
+    return std::ranges::any_of(draft.ownerOf(axis.tensor).definitions, [&](size_t position) {
+      const ast::Statement& statement = draft.analysis.statements[position];
+      if (statement.kind != ast::Statement::Kind::Read || axis.axis >= statement.head.operands.size())
+        return false;
+      const ast::Expr& index = statement.head[axis.axis];
+      return !index.operands.empty() && index[0].is(ast::Kind::Name) && index[0].text == "int";
+    });
   }
 
   TensorId labelsOf(TensorId tensor, size_t axis) {
@@ -156,8 +170,13 @@ private:
           left.is(Op::Index) && ties(equation.target) && !ranges.steps.isStepped({equation.target, axis}))
         ranges.tie(left->index(), {equation.target, axis}, ranges.spanOf(left->index(), origin.span));
     forEachUse(equation, [&](const Use& use, bool isNegated) {
-      if (!use.position.is(Op::Index))
+      if (!use.position.is(Op::Index)) {
+        IndexSet indices;
+        collectArithmetic(use.position, indices);
+        if (!indices.empty())
+          computedOn.insert(use.axis);
         return;
+      }
       const Index& index = use.position->index();
       const bool isTied = ties(use.axis.tensor) && !ranges.steps.isStepped(use.axis);
       if (!isTied &&
@@ -355,6 +374,8 @@ private:
   Draft& draft;
   Program& program;
   IndexSet written, sliced;
+  /// The axes that are read with arithmetic or a slice.
+  std::set<AxisRef> computedOn;
   std::deque<Shifted> shifted, shiftedInRules;
   std::map<Index, Shifted*> shiftedByIndex;
   // What is still to be settled:
