@@ -340,7 +340,8 @@ private:
     for (const auto& [index, held] : recurrence.resting) {
       // Sparse data limits a statement that only writes into the cycle, but not one that reads it.
       const size_t node = ranges.nodeOf(index);
-      const bool hasOwn = ranges.steps.isStep(index) ? ranges.boundsOf(node).has_value() : ranges.holdsValues(node);
+      const bool hasOwn =
+          ranges.steps.isStep(index) ? ranges.boundsOf(node).has_value() : ranges.holdsValuesFor(node, held.tensor);
       if (!hasOwn && !lenders.contains(index))
         coverSteps(index, held, stepping);
     }

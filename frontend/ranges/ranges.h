@@ -56,6 +56,8 @@ public:
   /// A range with the integers of `range`, those plus each offset, and the constants.
   TensorId widened(TensorId range, const std::set<int64_t>& offsets, const ir::Exprs& constants, TensorId user);
   bool holdsValues(size_t node);
+  /// The same, leaving out what is computed from `user`.
+  bool holdsValuesFor(size_t node, TensorId user);
   /// With the measures filled in; nothing if one has no interval yet.
   std::optional<ir::Expr> measuredEarly(const ir::Expr& expr);
   /// Throws an `Error` if a measured index has no range.

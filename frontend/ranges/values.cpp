@@ -49,6 +49,10 @@ bool Ranges::holdsValues(size_t node) {
   return boundsOf(node) || !classes[node].met.empty() || !suppliersOf(node).empty();
 }
 
+bool Ranges::holdsValuesFor(size_t node, TensorId user) {
+  return !sourcesOf(node, computedFrom(user)).empty();
+}
+
 std::set<TensorId> Ranges::computedFrom(TensorId tensor) const {
   std::vector<TensorId> pending =
       stratumOf.contains(tensor) ? strata[stratumOf.at(tensor)].tensors : std::vector{tensor};

@@ -41,6 +41,19 @@ Named[i + 1, j + 1] min= Named[i, j] + (S[i] != T[j])
 Named[6, 7]?
 // CHECK-NEXT: Named[6, 7] = 3
 
+// An alignment in which a gap costs 3 to open and 1 to go on: two matches, and a gap of two at the end.
+Match = [[1, -9, -9, -9], [-9, 1, -9, -9]]
+Aligned[0, 0] = 0
+Aligned[i + 1, j + 1] max= Aligned[i, j] + Match[i, j]
+Aligned[i, j] max= Across[i, j]
+Aligned[i, j] max= Down[i, j]
+Across[i, j + 1] max= Aligned[i, j] - 3
+Across[i, j + 1] max= Across[i, j] - 1
+Down[i + 1, j] max= Aligned[i, j] - 3
+Down[i + 1, j] max= Down[i, j] - 1
+Aligned[2, 4]?
+// CHECK-NEXT: Aligned[2, 4] = -2
+
 // The steps may come from relations: from kit to site.
 From(0, K), From(1, I), From(2, Tee)
 To(0, Es), To(1, I), To(2, Tee), To(3, E)
