@@ -165,7 +165,9 @@ Expr ExpressionLowering::position(const ast::Expr& expr) {
   if (const std::optional<Constant> constant = constantIn(analysis, expr, true)) {
     if (!constant->integer)
       throw Error(expr.span, "this is {}, but an index or a size must be an integer", constant->real)
-          .help("round it with floor(...)");
+          .help("{}", constant->real > -0x1p53 && constant->real < 0x1p53
+                          ? "round it with floor(...)"
+                          : "a real counts as whole only below 2^53: write the integer's digits");
     return integer(*constant->integer);
   }
   if (expr.is(Kind::LastStep))
