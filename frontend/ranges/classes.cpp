@@ -42,6 +42,18 @@ std::string describe(const Interval& bounds) {
   return fmt::format("the values {}..{}", bounds.begin->integer, bounds.end->integer - 1);
 }
 
+bool standsOn(const Expr& condition, const Index& index, const std::function<bool(AxisRef)>& test) {
+  const auto inPart = [&](const Expr& part) { return standsOn(part, index, test); };
+  if (condition.is(Op::Any))
+    return std::ranges::all_of(condition->operands, inPart);
+  if (condition.is(Op::Multiply) || condition.is(Op::Present) || condition.is(Op::Exists))
+    return condition.uses(index) && std::ranges::any_of(condition->operands, inPart);
+  for (size_t axis = 0; condition.is(Op::Access) && axis < condition->operands.size(); ++axis)
+    if (condition[axis].is(Op::Index) && condition[axis]->index() == index && test({condition->tensor, axis}))
+      return true;
+  return false;
+}
+
 Ranges::Ranges(Draft& draft)
     : draft(draft), program(draft.program), strata(stratify(program)), definitions(program), steps(draft, strata) {
   for (size_t position = 0; position < strata.size(); ++position)
@@ -141,19 +153,11 @@ bool Ranges::inSameCycle(TensorId a, TensorId b) const {
 }
 
 bool Ranges::confines(const Expr& condition, const Index& index, TensorId user) {
-  const auto inPart = [&](const Expr& part) { return confines(part, index, user); };
-  if (condition.is(Op::Any))
-    return std::ranges::all_of(condition->operands, inPart);
-  if (condition.is(Op::Multiply) || condition.is(Op::Present) || condition.is(Op::Exists))
-    return condition.uses(index) && std::ranges::any_of(condition->operands, inPart);
-  // A relation is checked only when it is complete, which is too late for its own cycle.
-  if (!condition.is(Op::Access) || (!keepsToRanges(condition->tensor) && inSameCycle(condition->tensor, user)))
-    return false;
-  for (size_t axis = 0; axis < condition->operands.size(); ++axis)
-    if (condition[axis].is(Op::Index) && condition[axis]->index() == index &&
-        classes.find(nodeOf({condition->tensor, axis})) == classes.find(nodeOf(index)))
-      return true;
-  return false;
+  return standsOn(condition, index, [&](AxisRef axis) {
+    // A relation is checked only when it is complete, which is too late for its own cycle.
+    return (keepsToRanges(axis.tensor) || !inSameCycle(axis.tensor, user)) &&
+           classes.find(nodeOf(axis)) == classes.find(nodeOf(index));
+  });
 }
 
 std::string Ranges::describe(AxisRef axis) const {

@@ -106,7 +106,10 @@ void inferWithin(Ranges& ranges);
 /// Refuses, or checks when the program runs, sizes that disagree and indices that do not fit.
 void enforceRanges(Ranges& ranges);
 
-/// "3 values", "the range 1..4".
+/// Whether `test` passes for some axis that the index stands on, in each way that the condition can hold.
+bool standsOn(const ir::Expr& condition, const ir::Index& index, const std::function<bool(AxisRef)>& test);
+
+/// "3 values", "the values 1..4".
 std::string describe(const ir::Interval& bounds);
 
 } // namespace tl::frontend

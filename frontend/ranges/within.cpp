@@ -46,25 +46,12 @@ public:
 private:
   std::optional<TensorId>& withinOf(AxisRef axis) { return program[axis.tensor].axes[axis.axis].within; }
 
-  /// Whether `test` passes for some axis that the index stands on, in each way that the condition can hold.
-  static bool standsOn(const Expr& condition, const Expr& index, const std::function<bool(AxisRef)>& test) {
-    const auto inPart = [&](const Expr& part) { return standsOn(part, index, test); };
-    if (condition.is(Op::Any))
-      return std::ranges::all_of(condition->operands, inPart);
-    if (condition.is(Op::Multiply) || condition.is(Op::Present) || condition.is(Op::Exists))
-      return condition.uses(index->index()) && std::ranges::any_of(condition->operands, inPart);
-    for (size_t axis = 0; condition.is(Op::Access) && axis < condition->operands.size(); ++axis)
-      if (condition[axis] == index && test({condition->tensor, axis}))
-        return true;
-    return false;
-  }
-
   std::optional<TensorId> guess(AxisRef axis, const Stratum& stratum) {
     std::optional<TensorId> found;
     for (const size_t position : definitions[axis.tensor]) {
       const Equation& equation = program.equations[position];
       if (!found && equation.indices[axis.axis].is(Op::Index))
-        standsOn(presenceOf(equation.body), equation.indices[axis.axis], [&](AxisRef other) {
+        standsOn(presenceOf(equation.body), equation.indices[axis.axis]->index(), [&](AxisRef other) {
           const auto range = ranges.fillers.contains(other.tensor) ? std::optional(other.tensor) : withinOf(other);
           // A set of values would not help to store a relation.
           if (!found && range && !stratum.contains(*range) &&
@@ -93,7 +80,7 @@ private:
       const Equation& equation = program.equations[position];
       const Expr& left = equation.indices[axis.axis];
       if (left.is(Op::Index))
-        return standsOn(presenceOf(equation.body), left, isInside);
+        return standsOn(presenceOf(equation.body), left->index(), isInside);
       return interval != nullptr && left.is(Op::Integer) && liesInside({left, left + integer(1)}, *interval);
     });
   }
