@@ -4,6 +4,7 @@
 #include "ir/equations/spelling.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace tl::ir {
 namespace {
