@@ -277,10 +277,11 @@ Footprint Estimates::estimateData(TensorId id) const {
   std::vector<double> counts;
   if (const auto* given = std::get_if<Elements>(&tensor.source)) {
     for (size_t axis = 0; axis < tensor.rank(); ++axis) {
-      std::set<std::pair<int64_t, std::string_view>> values;
+      std::vector<uint64_t> hashes;
       for (const Exprs& row : given->rows)
-        values.emplace(row[axis]->integer, row[axis]->text);
-      counts.push_back(static_cast<double>(values.size()));
+        hashes.push_back(row[axis]->hash + std::hash<std::string>()(row[axis]->text));
+      std::ranges::sort(hashes);
+      counts.push_back(static_cast<double>(std::ranges::unique(hashes).begin() - hashes.begin()));
     }
     return tableOf(counts, static_cast<double>(given->rows.size()), false);
   }
