@@ -68,7 +68,7 @@ std::vector<Answer> takeAnswers(Program& program) {
   for (Answer& answer : all) {
     Query& query = answer.query;
     const Tensor& tensor = program[query.tensor];
-    if (uses[query.name] > 1 && (!arePlain(query.indices) || tensor.isTemporary))
+    if (uses[query.name] > 1 && (!arePlainIndices(query.indices) || tensor.isTemporary))
       query.name += print(program, program.access(query.tensor, query.indices)).substr(tensor.name.size());
     const std::string stem = query.name;
     for (size_t nth = 2; tensor.isTemporary && names.contains(query.name); ++nth)
@@ -87,7 +87,7 @@ void checkResultNames(const std::vector<Answer>& answers, const Names& names) {
 }
 
 bool canBeArray(const Program& program, const Query& query) {
-  return !query.asFacts && arePlain(query.indices) &&
+  return !query.asFacts && arePlainIndices(query.indices) &&
          std::ranges::all_of(program[query.tensor].axes, [](const Axis& axis) { return axis.type == Type::Integer; });
 }
 
@@ -245,7 +245,7 @@ Interface returnResults(frontend::Result& checked, const ResultOptions& options)
     if (!isArray) {
       // An output is listed from where it is stored, which is quicker than a query.
       if (const Tensor& tensor = program[query.tensor];
-          tensor.isRelation == query.asFacts && tensor.rank() > 0 && arePlain(query.indices))
+          tensor.isRelation == query.asFacts && tensor.rank() > 0 && arePlainIndices(query.indices))
         program.outputs.push_back({query.tensor, {.tensorName = query.name, .indexNames = indexNames}, query.location});
       else
         program.queries.push_back(query);

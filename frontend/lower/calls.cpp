@@ -137,7 +137,7 @@ Expr ExpressionLowering::normaliser(const ast::Expr& expr) {
         .help("mask the whole sum, as in (q <= p) (A[p, q] + B[p, q])");
   const Normaliser kind = *normaliserNames.find(expr.text);
   const IndexSet axes = kind == Normaliser::Sample ? argument->free | onLeft : argument->free;
-  if (!argument.is(Op::Access) || argument->type != Type::Real || !arePlain(argument->operands) ||
+  if (!argument.is(Op::Access) || argument->type != Type::Real || !arePlainIndices(argument->operands) ||
       argument->free != axes)
     argument = stored(argument, axes);
   Node node{.op = Op::Normalise,
@@ -164,7 +164,7 @@ Expr ExpressionLowering::gradient(const ast::Expr& expr) {
                      .operands = {draft.program.access(element->tensor, positions)},
                      .tensor = expr[0].tensor});
   };
-  if (arePlain(element->operands))
+  if (arePlainIndices(element->operands))
     return at(element->operands);
   const Exprs all = draft.program.freshIndices(element->tensor);
   const TensorId temporary = draft.addTemporary(target, false, all);

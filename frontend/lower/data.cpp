@@ -140,7 +140,7 @@ void lowerData(Draft& draft, TensorId tensor, std::vector<Expr>& parts) {
   for (const Statement* statement : wholes) {
     const ExpressionLowering lowering(draft, *statement, tensor);
     lowering.checkDotsAreUsed();
-    if (!arePlain(lowering.left()))
+    if (!arePlainIndices(lowering.left()))
       throw Error(statement->head.span,
                   "an array or a file fills a whole tensor, so each axis needs an index of its own")
           .help("give the data a tensor of its own, and copy from that");

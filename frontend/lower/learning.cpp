@@ -94,7 +94,7 @@ void lowerStartValues(Draft& draft) {
       return;
     const TensorId tensor = statement.head.tensor;
     const Exprs element = ExpressionLowering(draft, statement, tensor).left();
-    if (!arePlain(element))
+    if (!arePlainIndices(element))
       throw Error(statement.head.span, "a whole tensor is learned, so each axis needs an index of its own");
     if (statement.kind != Statement::Kind::Learn)
       return;

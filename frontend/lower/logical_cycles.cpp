@@ -100,8 +100,8 @@ private:
         for (const Expr& rule : rules)
           draft.add(relations[tensor], equation.indices, rule, origin);
         // Several equations add up, so each is worked out again from the fixpoint.
-        const bool isAlone = definitions[tensor].size() == 1 && arePlain(equation.indices) && isStep(equation.body) &&
-                             equation.reducedIndices().empty();
+        const bool isAlone = definitions[tensor].size() == 1 && arePlainIndices(equation.indices) &&
+                             isStep(equation.body) && equation.reducedIndices().empty();
         program.equations[position].body =
             isAlone ? program.access(relations[tensor], equation.indices)
                     : rewrite(equation.body, [&](const Expr& part) {

@@ -74,7 +74,8 @@ void lowerQuery(Draft& draft, const ast::Statement& statement) {
 void lowerOutput(Draft& draft, const ast::Statement& statement) {
   const ast::Expr& written = statement.head;
   const size_t rangesBefore = draft.declared.size();
-  if (!arePlain(ExpressionLowering(draft, statement, written.tensor).left()) || draft.declared.size() > rangesBefore)
+  if (!arePlainIndices(ExpressionLowering(draft, statement, written.tensor).left()) ||
+      draft.declared.size() > rangesBefore)
     throw Error(written.span, "a file takes a whole tensor").help("give this part a tensor of its own, and write that");
   files::FileSpec file = fileSpecOf(statement.body);
   if (file.path.empty())

@@ -20,7 +20,7 @@ bool holdsOnBox(const Program& program, const std::set<TensorId>& arrays, const 
 
 } // namespace
 
-bool arePlain(const Exprs& positions) {
+bool arePlainIndices(const Exprs& positions) {
   return std::ranges::all_of(positions, [](const Expr& position) { return position.is(Op::Index); }) &&
          freeIndices(positions).size() == positions.size();
 }
@@ -31,7 +31,7 @@ std::set<TensorId> arraysOf(const Program& program) {
   const auto hasInterval = [&](const Axis& axis) { return axis.within && program[*axis.within].interval() != nullptr; };
   const auto fillsBox = [&](size_t position) {
     const Equation& equation = program.equations[position];
-    return arePlain(equation.indices) && holdsOnBox(program, arrays, presenceOf(equation.body));
+    return arePlainIndices(equation.indices) && holdsOnBox(program, arrays, presenceOf(equation.body));
   };
   for (const Stratum& stratum : stratify(program))
     for (const TensorId id : stratum.tensors)

@@ -5,7 +5,7 @@
 namespace tl::ir {
 
 /// Whether each is an index, and no two are the same.
-bool arePlain(const Exprs& positions);
+bool arePlainIndices(const Exprs& positions);
 
 /// The real tensors that are certain to be present on the whole box of their ranges.
 std::set<TensorId> arraysOf(const Program& program);

@@ -93,11 +93,6 @@ bool mayFault(const Expr& expr) {
   });
 }
 
-bool arePlainIndices(const Exprs& positions) {
-  return std::ranges::all_of(positions, [](const Expr& position) { return position.is(Op::Index); }) &&
-         freeIndices(positions).size() == positions.size();
-}
-
 Dependence::Dependence(const Program& program) : strata(stratify(program)) {
   for (const Stratum& stratum : strata)
     if (stratum.kind != Stratum::Kind::Single)

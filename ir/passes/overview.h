@@ -1,6 +1,7 @@
 // What passes ask about a program as a whole.
 #pragma once
 
+#include "ir/equations/arrays.h"
 #include "ir/passes/estimates.h"
 
 namespace tl::ir {
@@ -15,8 +16,6 @@ std::set<TensorId> pinnedTensors(const Program& program);
 void inheritChecks(Program& program, TensorId from, TensorId to);
 /// Whether evaluating it can end the program with a fault, overflow aside.
 bool mayFault(const Expr& expr);
-/// Whether they are indices, all different.
-bool arePlainIndices(const Exprs& positions);
 /// About how many steps training takes; 1 if there is none.
 double trainingSteps(const Program& program, const Estimates& estimates);
 
