@@ -2,7 +2,8 @@
 
 #include "driver/faults.h"
 #include "frontend/inspect.h"
-#include "ir/equations/strata.h"
+#include "ir/equations/reach.h"
+#include "ir/passes/overview.h"
 
 #include <algorithm>
 #include <sstream>
@@ -35,25 +36,6 @@ bool laterStatementsCouldMend(const std::vector<Error>& errors) {
   return std::ranges::all_of(errors, [](const Error& error) { return error.lack == Error::Lack::OtherStatement; });
 }
 
-bool answersNeedTraining(const ir::Program& program) {
-  const std::vector<std::set<ir::TensorId>> dependencies = ir::dependenciesOf(program);
-  std::vector<ir::TensorId> pending = program.stops;
-  for (const ir::Query& query : program.queries)
-    pending.push_back(query.tensor);
-  for (const ir::Output& output : program.outputs)
-    pending.push_back(output.tensor);
-  std::set<ir::TensorId> seen;
-  while (!pending.empty()) {
-    const ir::TensorId tensor = pending.back();
-    pending.pop_back();
-    if (program[tensor].isLearned || tensor == program.training->counter)
-      return true;
-    if (seen.insert(tensor).second)
-      pending.insert(pending.end(), dependencies[size_t(tensor)].begin(), dependencies[size_t(tensor)].end());
-  }
-  return false;
-}
-
 std::optional<frontend::Result> questionFrom(frontend::Result result, size_t firstLine) {
   ir::Program& program = *result.program;
   const auto isEarlier = [&](const auto& request) {
@@ -61,8 +43,7 @@ std::optional<frontend::Result> questionFrom(frontend::Result result, size_t fir
   };
   std::erase_if(program.queries, isEarlier);
   std::erase_if(program.outputs, isEarlier);
-  if (program.training && !answersNeedTraining(program))
-    program.training.reset();
+  ir::dropNeedlessTraining(program, ir::rootsOf(program));
   return program.queries.empty() && program.outputs.empty() ? std::nullopt : std::optional(std::move(result));
 }
 
