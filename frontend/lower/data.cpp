@@ -24,7 +24,7 @@ struct RowHash {
   size_t operator()(const Exprs& row) const {
     size_t hash = 0;
     for (const Expr& position : row)
-      hash = hash * 31 + position->hash + std::hash<std::string>()(position->text);
+      hash = hash * 31 + position->hash;
     return hash;
   }
 };

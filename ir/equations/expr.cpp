@@ -39,6 +39,8 @@ Expr::Expr(Node made) {
   // Indices stay out of the hash, so that the order of expressions does not depend on how many were made before.
   made.hash = mix(mix(static_cast<uint64_t>(made.op), static_cast<uint64_t>(made.tensor)), made.integer);
   made.hash = mix(made.hash, std::bit_cast<uint64_t>(made.real));
+  if (made.op == Op::Symbol)
+    made.hash = mix(made.hash, std::hash<std::string>()(made.text));
   for (const Expr& operand : made.operands)
     made.hash = mix(made.hash, operand->hash);
   if (made.bindsIndices())

@@ -1,5 +1,5 @@
 #include "ir/equations/print.h"
-#include "ir/equations/strata.h"
+#include "ir/equations/reach.h"
 #include "ir/learning/batches.h"
 #include "ir/learning/learning.h"
 #include "ir/learning/optimisers.h"
@@ -73,12 +73,7 @@ uint64_t fingerprintOf(const Program& program, const Training& training) {
       text += option + print(program, value);
       collectTensors(value, needed);
     }
-  const auto dependencies = dependenciesOf(program);
-  for (std::vector<TensorId> pending(needed.begin(), needed.end()); !pending.empty();) {
-    const TensorSet& reads = dependencies[static_cast<size_t>(pending.back())];
-    pending.pop_back();
-    std::ranges::copy_if(reads, std::back_inserter(pending), [&](TensorId read) { return needed.insert(read).second; });
-  }
+  needed = neededFor(program, needed);
   for (const Equation& equation : program.equations)
     if (needed.contains(equation.target))
       text += print(program, equation);

@@ -279,7 +279,7 @@ Footprint Estimates::estimateData(TensorId id) const {
     for (size_t axis = 0; axis < tensor.rank(); ++axis) {
       std::vector<uint64_t> hashes;
       for (const Exprs& row : given->rows)
-        hashes.push_back(row[axis]->hash + std::hash<std::string>()(row[axis]->text));
+        hashes.push_back(row[axis]->hash);
       std::ranges::sort(hashes);
       counts.push_back(static_cast<double>(std::ranges::unique(hashes).begin() - hashes.begin()));
     }
