@@ -2,6 +2,7 @@
 
 #include "runtime/fault.h"
 #include "runtime/files/sorting.h"
+#include "runtime/files/staged_file.h"
 #include "runtime/profile.h"
 
 #include <fmt/format.h>
@@ -10,6 +11,7 @@
 #include <algorithm>
 #include <cstring>
 #include <numeric>
+#include <set>
 
 namespace tl::runtime {
 namespace {
@@ -164,11 +166,19 @@ void checkFiles(const Session& session, files::OutputFiles& outputs) {
     if (std::ranges::find(names, replaced.first) == names.end())
       throw WrongCall(fmt::format("--input: the program reads no '{}' from a file{}{}", replaced.first,
                                   names.empty() ? "" : "; it reads ", fmt::join(names, ", ")));
+  std::set<std::filesystem::path> written;
   for (const Sink& sink : session.manifest.sinks)
-    if (isFile(sink))
+    if (isFile(sink)) {
       outputs.check(session.options.outputFolder / sink.file.path);
-  if (const std::string& log = session.options.training.logPath; !log.empty())
-    outputs.check(log);
+      written.insert(files::resolveTarget(session.options.outputFolder / sink.file.path));
+    }
+  for (const std::string& path : {session.options.training.logPath, session.options.training.checkpointPath})
+    if (!path.empty()) {
+      outputs.check(path);
+      if (std::error_code ignored;
+          !written.insert(files::resolveTarget(path)).second && !std::filesystem::is_other(path, ignored))
+        throw WrongCall(fmt::format("'{}' is named twice among --log, --checkpoint and the program's outputs", path));
+    }
 }
 
 void clearResults(Session& session) {

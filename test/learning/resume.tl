@@ -26,9 +26,13 @@
 // LONGER: Guess[Bob] = 4.375
 // RUN: not tlc run %s -F . --checkpoint ages --input Age=turned.tsv 2>&1 | FileCheck %s --check-prefix=TURNED
 // TURNED: ages: error: this checkpoint is of other data: its symbols differ
+// RUN: not tlc run %s -F . --checkpoint twice --log ./twice 2>&1 | FileCheck %s --check-prefix=TWICE
+// RUN: not tlc run %s -F . --checkpoint guesses.tsv 2>&1 | FileCheck %s --check-prefix=TWICE
+// TWICE: is named twice among --log, --checkpoint and the program's outputs
 Steps = 3
 Age[p] = rows("ages.tsv")
 learn Guess[p] = 0
 Loss = (Guess[p] - Age[p])^2
 minimize Loss with sgd(rate = 0.25, steps = Steps)
 Guess?
+"guesses.tsv" = Guess
