@@ -63,6 +63,11 @@ public:
           each += saved * bytesOf(context, touch, part.clocks);
       gain += each * part.runs;
     }
+    constexpr double movedByte = 0.1;
+    for (const auto& [tensor, modes] : region.modes)
+      if (context.splitParameters.contains(tensor) && shares >= 2 && modes.size() == 1 &&
+          modes.back() == context.catalogue.layouts.at(tensor).modes.size() - 1)
+        gain += movedByte * context.catalogue.elements(tensor) * context.program.precision / 8;
     // Memory counts for itself once it is large, and fresh pages take time.
     constexpr double largeBytes = 64e6;
     constexpr double freshByte = 0.15;
@@ -129,9 +134,12 @@ int64_t leastSize(const Context& context, const Region& region) {
   for (const Member& member : region.members)
     for (const Step& step :
          member.part->kernel ? context.plan.kernels[*member.part->kernel].nests.front().steps : std::vector<Step>())
-      if (step.tile.lanes > 1 && overlaps(step.binds(), freeIndices(member.elements.back())))
-        least =
-            std::max<int64_t>(least, member.part->work * member.part->runs > region.work / 20 ? step.tile.width() : 8);
+      if (step.tile.lanes > 1 && overlaps(step.binds(), freeIndices(member.elements.back()))) {
+        // A map loses nothing by a narrower tile, as long as it is some lines of the cache.
+        const bool isMap = context.plan.kernels[member.part->kernel.value_or(0)].nests.size() == 1;
+        const int64_t width = isMap ? std::min(step.tile.width(), 64U) : step.tile.width();
+        least = std::max<int64_t>(least, member.part->work * member.part->runs > region.work / 20 ? width : 8);
+      }
   return least;
 }
 

@@ -47,6 +47,8 @@ struct Context {
   Catalogue& catalogue;
   const Options& options;
   std::map<TensorId, std::vector<uint32_t>> writtenOrders;
+  /// The parameters whose last mode threads share when they read them. An update should be shared alike.
+  std::set<TensorId> splitParameters;
 
   // Where the kernel that is being planned will run.
   /// The relations of the fixpoint around it.

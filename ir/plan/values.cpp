@@ -260,7 +260,8 @@ private:
     kernel.target = writer.element(target, nest.scope);
     kernel.action = Kernel::Action::Combine;
     kernel.nests.front() = std::move(nest.nest);
-    const auto isSafe = [&](const Step& step) { return isSubset(step.binds(), plainHead) && isSplitAlike(step); };
+    const IndexSet splittable = parameterColumns().value_or(plainHead);
+    const auto isSafe = [&](const Step& step) { return isSubset(step.binds(), splittable) && isSplitAlike(step); };
     shareLoop(kernel, isSafe);
     kernel.work = writer.tiling.cycles / 3;
     if (writer.tiling.packs)
@@ -268,6 +269,33 @@ private:
     constexpr double farBytes = 2e6;
     kernel.prefetchesTarget = writer.tiling.packs && context.blocks.empty() &&
                               context.catalogue.elements(job.target) * context.program.precision / 8 > farBytes;
+  }
+
+  /// Each step changes a parameter, so threads that all read it must pass it from cache to cache. Over a small batch
+  /// that takes as long as the product, and each had better keep to its own columns.
+  std::optional<IndexSet> parameterColumns() {
+    constexpr double mostRows = 128;
+    constexpr double leastElements = 16e3;
+    double rows = 1;
+    const Dimension* columns = nullptr;
+    for (const Dimension& dimension : elements)
+      if (const Tile tile = writer.tiling.of(dimension); tile.lanes > 1 && dimension.length >= 2 * tile.width())
+        columns = &dimension;
+      else
+        rows *= dimension.length;
+    if (columns == nullptr || rows > mostRows || cut > 0 || !context.blocks.empty() ||
+        !isSubset(columns->indices, plainHead))
+      return std::nullopt;
+    std::optional<IndexSet> found;
+    visit(job.value, [&](const Expr& part) {
+      if (isRealAccess(part) && context.program[part->tensor].isLearned && part->free != columns->indices &&
+          (part->free & head) == columns->indices && liesAlong(context, part, columns->loop) &&
+          context.catalogue.elements(part->tensor) > leastElements) {
+        context.splitParameters.insert(part->tensor);
+        found = columns->indices;
+      }
+    });
+    return found;
   }
 
   /// Inside a loop that may come back to an element, a chunk's part must be the same each time.
