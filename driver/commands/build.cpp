@@ -19,6 +19,10 @@ frontend::Result checkedFor(const Job& job, const fs::path& output) {
   if (!checked.program)
     return checked;
   protectSources(*checked.analysis, output);
+  // An executable does not know its source, and writes in the working folder.
+  for (const ir::Output& written : checked.program->outputs)
+    for (const fs::path& folder : {fs::path(), job.source.parent_path(), output.parent_path()})
+      protectSources(*checked.analysis, folder / written.file.path);
   for (const ir::Tensor& tensor : checked.program->tensors) {
     const auto* input = std::get_if<ir::Input>(&tensor.source);
     if (input == nullptr)

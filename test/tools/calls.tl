@@ -6,6 +6,7 @@
 // RUN: not tlc build edges.tl -o parts.tl 2>&1 | FileCheck %s -DFILE=parts.tl
 // RUN: not tlc build --library edges.tl -o parts.tl 2>&1 | FileCheck %s -DFILE=parts.tl
 // RUN: not tlc run writes.tl 2>&1 | FileCheck %s -DFILE=parts.tl
+// RUN: not tlc build writes.tl 2>&1 | FileCheck %s -DFILE=parts.tl
 // RUN: not tlc run edges.tl --log edges.tl 2>&1 | FileCheck %s -DFILE=edges.tl
 // CHECK: an output would replace '[[FILE]]'
 // RUN: tlc run edges.tl | grep -x 'Edge(A, B)'
