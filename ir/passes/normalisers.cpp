@@ -51,10 +51,14 @@ public:
       return input /
              define("Length", rowAxes, present(squares) * call(Function::Sqrt, {squares + equal(squares, real(0))}));
     }
-    case Normaliser::Argmax: return firstLargest(input);
-    case Normaliser::Sample:
-      // A race of exponential clocks, which is the Gumbel trick with one logarithm fewer.
-      return firstLargest(define("Key", elementAxes, input / negate(call(Function::Log, {equation.body[1]}))));
+    case Normaliser::Argmax: return firstLargest(input, peakOf(input));
+    case Normaliser::Sample: {
+      // A race of exponential clocks, which is the Gumbel trick with one logarithm fewer. The root keeps the order, and
+      // is NaN for a negative weight.
+      const Expr speed = input / negate(call(Function::Log, {equation.body[1]}));
+      const Expr key = define("Key", elementAxes, call(Function::Sqrt, {speed})), peak = peakOf(key);
+      return firstLargest(key, peak) * call(Function::Sign, {peak});
+    }
     case Normaliser::Rank: break;
     }
     return equation.body;
@@ -92,16 +96,17 @@ private:
            (integerIn(interval->end) ? interval->end->integer <= exactLimit : program.precision == 64);
   }
 
-  Expr firstLargest(const Expr& values) {
-    const Expr peak = peakOf(values);
+  /// A NaN counts as the largest, as it does for `max` and `rank`.
+  Expr firstLargest(const Expr& values, const Expr& peak) {
+    const Expr isBelow = binary(Op::NotEqual, values, peak) * equal(values, values);
     if (fitsReal()) {
       const Expr position = variable(*dotted.begin());
-      const Expr beyondAll = real(1e30) * binary(Op::NotEqual, values, peak);
+      const Expr beyondAll = real(1e30) * isBelow;
       return isPresent * equal(position, define("First", rowAxes, isPresent * (position + beyondAll), Reducer::Min));
     }
     // `rank` breaks ties in index order.
     const Expr tied =
-        define("Tied", elementAxes, define("AtPeak", elementAxes, isPresent * equal(values, peak), std::nullopt));
+        define("Tied", elementAxes, define("AtPeak", elementAxes, isPresent * equal(isBelow, real(0)), std::nullopt));
     Node rank = *equation.body;
     rank.normaliser = Normaliser::Rank;
     rank.operands = {tied};
