@@ -110,6 +110,23 @@ private:
     return std::ranges::includes(allowed, effectsOf(context, kernel).reads);
   }
 
+  /// Fills the part's slice, but only at the steps that the part covers: at the others, another equation has done so.
+  Statement clearing(const Part& part) const {
+    const Job& whole = part.job;
+    Statement fill{
+        .kind = Kind::Fill, .tensor = whole.target, .value = identityOf(context.program[whole.target].combine)};
+    // The modes of the clocks come first.
+    for (const Mode& mode : std::span(catalogue.layouts.at(whole.target).modes).first(part.clocks.size()))
+      fill.exprs.push_back(whole.indices[mode.axes.front()]);
+    Exprs steps = factorsOf(whole.guard);
+    std::erase_if(steps, [&](const Expr& factor) { return !isSubset(factor->free, part.clocks); });
+    if (part.clocks.empty() || steps.empty())
+      return fill;
+    Job job = jobOfFill(context, fill);
+    job.guard = job.guard * multiply(steps);
+    return plan::run(context, valueKernel(context, job, Writing::First));
+  }
+
   /// The blocks add to a tensor that is filled before them. What follows the reduction is done after them.
   bool startReduction(const Member& member, std::set<TensorId>& needed) {
     const Part& part = *member.part;
@@ -118,17 +135,12 @@ private:
     for (const Exprs& element : member.elements)
       reduced = reduced | (freeIndices(element) - freeIndices(whole.indices));
     const std::optional<Expr> reduction = reductionOver(part, reduced);
-    // The modes of the clocks come first.
-    const std::span<const Mode> modes = catalogue.layouts.at(whole.target).modes;
     if (!reduction) {
-      Statement fill{
-          .kind = Kind::Fill, .tensor = whole.target, .value = identityOf(context.program[whole.target].combine)};
-      for (const Mode& mode : modes.first(part.clocks.size()))
-        fill.exprs.push_back(whole.indices[mode.axes.front()]);
       if (isFirst(part))
-        before.push_back(std::move(fill));
+        before.push_back(clearing(part));
       return true;
     }
+    const std::span<const Mode> modes = catalogue.layouts.at(whole.target).modes;
     Layout layout;
     for (const Mode& mode : modes.subspan(part.clocks.size())) {
       layout.modes.push_back({mode.relation});

@@ -42,12 +42,7 @@ std::vector<Touch> touchesOfJob(const Context& context, const Kernel& kernel, co
 }
 
 Part partOfFill(const Context& context, const Statement& fill) {
-  const Layout& layout = context.catalogue.layouts.at(fill.tensor);
-  const Exprs indices = context.program.freshIndices(fill.tensor);
-  Job job{fill.tensor, indices, context.catalogue.inModes(layout, indices), real(fill.value),
-          context.program[fill.tensor].location};
-  for (size_t level = 0; level < fill.exprs.size(); ++level)
-    job = atSlice(job, layout.modes[level].axes.front(), fill.exprs[level]);
+  const Job job = jobOfFill(context, fill);
   return {.job = job, .touches = {touchOf(context, context.program.access(fill.tensor, job.indices))}};
 }
 
@@ -319,6 +314,16 @@ std::vector<Touch> touchesOf(const Context& context, const Kernel& kernel) {
         touches.push_back(touchOf(context, part));
     });
   return touches;
+}
+
+Job jobOfFill(const Context& context, const Statement& fill) {
+  const Layout& layout = context.catalogue.layouts.at(fill.tensor);
+  const Exprs indices = context.program.freshIndices(fill.tensor);
+  Job job{fill.tensor, indices, context.catalogue.inModes(layout, indices), real(fill.value),
+          context.program[fill.tensor].location};
+  for (size_t level = 0; level < fill.exprs.size(); ++level)
+    job = atSlice(job, layout.modes[level].axes.front(), fill.exprs[level]);
+  return job;
 }
 
 Parts partsOf(const Context& context, const Statement& statement) {

@@ -28,6 +28,7 @@ struct Part {
 using Parts = std::vector<Part>;
 
 std::vector<Touch> touchesOf(const Context& context, const Kernel& kernel);
+Job jobOfFill(const Context& context, const Statement& fill);
 /// In the order of the statement's tree; none unless all of it can be planned again.
 Parts partsOf(const Context& context, const Statement& statement);
 /// What it has for one value of the clocks.
