@@ -64,13 +64,10 @@ void buildExecutable(plan::Plan& plan, const Machine& machine, const std::vector
 }
 
 void buildLibrary(plan::Plan& plan, const Machine& machine, const std::vector<std::string>& libraries,
-                  const std::vector<std::string>& inputNames, const std::string& prefix,
-                  const std::filesystem::path& output) {
+                  const std::string& prefix, const std::filesystem::path& output) {
   const std::deque<Unit> units = generateForThreads(plan, machine);
   llvm::Module& module = *units.front().module;
   defineManifest(module, plan.manifest);
-  defineConstant(module, "tlInputNames",
-                 llvm::ConstantDataArray::getString(module.getContext(), llvm::join(inputNames, ", ")));
   defineConstant(module, "tlFeatures",
                  llvm::ConstantDataArray::getString(module.getContext(), llvm::join(machine.features(), ",")));
   linkLibrary(compile(units, machine), libraries, prefix, !plan.manifest.patterns.empty(), output);

@@ -28,8 +28,7 @@ void buildExecutable(plan::Plan& plan, const Machine& machine, const std::vector
 /// A shared library with the functions of `tl_program.h`, under names that start with `prefix`. Throws
 /// `UnresolvedSymbol`.
 void buildLibrary(plan::Plan& plan, const Machine& machine, const std::vector<std::string>& libraries,
-                  const std::vector<std::string>& inputNames, const std::string& prefix,
-                  const std::filesystem::path& output);
+                  const std::string& prefix, const std::filesystem::path& output);
 
 std::string printLlvm(plan::Plan& plan, const Machine& machine);
 std::string printAssembly(plan::Plan& plan, const Machine& machine);

@@ -7,13 +7,13 @@
 namespace tl::driver {
 namespace {
 
-void checkInputNames(const ir::Program& program, const CompileOptions& options) {
-  for (const auto& entry : options.inputs.files)
-    if (std::ranges::none_of(program.tensors, [&](const ir::Tensor& tensor) {
-          const auto* input = std::get_if<ir::Input>(&tensor.source);
-          return input && input->file.tensorName == entry.first;
-        }))
-      throw UsageError(fmt::format("--input: the program reads no tensor '{}' from a file", entry.first));
+std::vector<std::string> inputNamesOf(const ir::Program& program) {
+  std::vector<std::string> names;
+  for (const ir::Tensor& tensor : program.tensors)
+    if (const auto* input = std::get_if<ir::Input>(&tensor.source);
+        input != nullptr && std::ranges::find(names, input->file.tensorName) == names.end())
+      names.push_back(input->file.tensorName);
+  return names;
 }
 
 ir::Surveys surveyInputs(const ir::Program& program, const CompileOptions& options) {
@@ -44,7 +44,10 @@ Compilation compile(frontend::Result checked, const CompileOptions& options) {
   Compilation result{std::move(checked.program), {}, std::move(checked.diagnostics), checked.analysis};
   if (!result.program)
     return result;
-  checkInputNames(*result.program, options);
+  result.inputNames = inputNamesOf(*result.program);
+  for (const auto& entry : options.inputs.files)
+    if (std::ranges::find(result.inputNames, entry.first) == result.inputNames.end())
+      throw UsageError(fmt::format("--input: the program reads no tensor '{}' from a file", entry.first));
   if (options.passes.stopAt == ir::Stage::Optimised)
     result.surveys = surveyInputs(*result.program, options);
   try {

@@ -29,6 +29,8 @@ struct Compilation {
   /// Ready for standard error; empty if there is nothing to say.
   std::string diagnostics;
   std::shared_ptr<const frontend::Analysis> analysis;
+  /// Also those that no result needs, which the passes drop.
+  std::vector<std::string> inputNames;
 };
 
 /// Throws `UsageError` for options that do not fit the program.

@@ -40,7 +40,9 @@ plan::Plan planFor(const Job& job, Compilation compilation, const codegen::Machi
   const plan::Options options{machine.vectorBits(), machine.vectorRegisters(), isRun && job.running.repeat == 0,
                               std::bind_front(render, colour), job.options.passes.eager};
   try {
-    return plan::makePlan(std::move(*compilation.program), compilation.surveys, options);
+    plan::Plan plan = plan::makePlan(std::move(*compilation.program), compilation.surveys, options);
+    plan.manifest.inputNames = std::move(compilation.inputNames);
+    return plan;
   } catch (const ir::ProgramError& error) {
     throw Fault(render(job.options.language.colour, error));
   }

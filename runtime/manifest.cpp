@@ -50,7 +50,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, tensor, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingSpec, place, lossName, hasEpochs, hasSteps, isScored, examples, batch, state,
                                    isParameter, fingerprint)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, precision, slotCount, scratchCount, symbols, scalarNames, patterns,
-                                   tensors, tries, sources, sinks, primitives, messages, sites, training)
+                                   tensors, tries, inputNames, sources, sinks, primitives, messages, sites, training)
 
 std::vector<uint8_t> encode(const Manifest& manifest) {
   return nlohmann::json::to_cbor(manifest);

@@ -126,6 +126,8 @@ struct Manifest {
   std::vector<std::string> patterns;
   std::vector<TensorSpec> tensors;
   std::vector<TrieSpec> tries;
+  /// All that the program declares; `sources` lacks those that no result needs.
+  std::vector<std::string> inputNames;
   std::vector<Source> sources;
   std::vector<Sink> sinks;
   std::vector<PrimitiveCall> primitives;

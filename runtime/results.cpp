@@ -156,12 +156,10 @@ void checkPrinted(bool succeeded) {
 
 void checkFiles(const Session& session, files::OutputFiles& outputs) {
   const InputOptions& inputs = session.options.inputs;
-  std::vector<std::string> names;
   for (const Source& source : session.manifest.sources)
-    if (!source.file.tensorName.empty()) {
+    if (!source.file.tensorName.empty())
       outputs.protectInput(inputs.pathOf(source.file));
-      names.push_back(source.file.tensorName);
-    }
+  const std::vector<std::string>& names = session.manifest.inputNames;
   for (const auto& replaced : inputs.files)
     if (std::ranges::find(names, replaced.first) == names.end())
       throw WrongCall(fmt::format("--input: the program reads no '{}' from a file{}{}", replaced.first,

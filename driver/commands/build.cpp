@@ -62,10 +62,7 @@ Status buildLibrary(const Job& job, const fs::path& output) {
   header.write(text);
   header.finish();
   header.seal();
-  std::vector<std::string> inputNames;
-  for (const Port& input : interface.inputs)
-    inputNames.push_back(input.name);
-  codegen::buildLibrary(plan, machine, job.libraries, inputNames, prefix, output);
+  codegen::buildLibrary(plan, machine, job.libraries, prefix, output);
   header.replace();
   return Success;
 }

@@ -5,6 +5,7 @@
 #include "runtime/processor.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
@@ -15,8 +16,6 @@ using namespace tl::runtime;
 extern "C" {
 extern const uint8_t tlManifest[];
 extern const uint64_t tlManifestSize;
-/// With commas between them. The manifest lacks the inputs that no result needs.
-extern const char tlInputNames[];
 extern const char tlFeatures[];
 void tlMain(Worker*);
 }
@@ -169,9 +168,9 @@ const char* tl_program_error(const tl_program_state* state) {
 
 bool tl_program_bind(tl_program_state* state, const char* input, const tl_program_tensor* tensor) {
   return state->attempt([&] {
-    if (std::erase_if(state->bindings, [&](const Binding& binding) { return binding.name == input; }) == 0 &&
-        fmt::format(", {}, ", tlInputNames).find(fmt::format(", {}, ", input)) == std::string::npos)
-      throw WrongCall(fmt::format("error: the program has no input '{}'; it has: {}", input, tlInputNames));
+    if (const std::vector<std::string>& names = manifest().inputNames; std::ranges::find(names, input) == names.end())
+      throw WrongCall(fmt::format("error: the program has no input '{}'; it has: {}", input, fmt::join(names, ", ")));
+    std::erase_if(state->bindings, [&](const Binding& binding) { return binding.name == input; });
     if (tensor != nullptr)
       state->bindings.emplace_back(input, *tensor);
   });

@@ -18,6 +18,10 @@
 // PROFILE-DAG: 3 {{.*}} B storing Path
 // PROFILE-DAG: 1 2 {{.*}} B Path at {{.*}}pairs.tl:2:1
 
+// An input that no result needs may still be named.
+// RUN: %t/pairs -F %t -D %t/out --input Unused=x | FileCheck %s --check-prefix=FIRST
+// RUN: tlc run %t/pairs.tl -D %t/out --input Unused=x | FileCheck %s --check-prefix=FIRST
+
 // RUN: %t/pairs --input Nothing=x 2> %t/err; test $? = 2
 // RUN: %t/pairs --no-such-option 2> %t/err; test $? = 2
 // RUN: %t/pairs -F %t/nowhere -D %t/out 2> %t/err; test $? = 1
@@ -28,6 +32,7 @@
 Edge(x, y) = "edges.tsv"
 Path(x, y) :- Edge(x, y).
 Path(x, z) :- Path(x, y), Edge(y, z).
+Unused(x) = rows()
 Count = Path(x, y)
 Count?
 "pairs.tsv" = Path
