@@ -104,6 +104,8 @@ INPUTS = {
     "reordered": Input("csv", lambda data: table([["x", *row[::-1]] for row in with_header(data)]), "rows({})"),
     "headless": Input("csv", lambda data: table(rows_of(data)), "rows({}, header = false)"),
     "repeated": Input("tsv", lambda data: tabbed(rows_of(data, 1) + rows_of(data)), "rows({}, repeats = min)"),
+    "given": Input("tsv", lambda data: tabbed(rows_of(data)), "rows()"),
+    "given-array": Input("npy", npy, "array()"),
     "tns": Input("tns", counted_from_one),
     "mtx": Input("mtx", matrix_market),
     "bodies": Input("cnf", lambda data: dimacs(data, -1), "bodies({})"),
@@ -120,14 +122,20 @@ def file_name(data):
     return f"{data.name}.{INPUTS[data.storage].ending}"
 
 
+def bindings(inputs):
+    """The options that name a file for each input that the program leaves to its caller."""
+    given = [data for data in inputs if data.storage.startswith("given")]
+    return [word for data in given for word in ("--input", f"{data.name}={file_name(data)}")]
+
+
 def reader(data):
     form = INPUTS[data.storage].reader
     return ("{}" if data.is_relation and form == "rows({})" else form).format(f'"{file_name(data)}"')
 
 
 def writer(file):
-    if file.endswith(".grid"):
-        return f'grid("{file}")'
+    if (ending := file.rpartition(".")[2]) in ("grid", "words", "chars"):
+        return f'{ending}("{file}")'
     return f'rows("{file}", header = true)' if file.endswith((".csv", ".tsv", ".gz")) else f'"{file}"'
 
 
@@ -153,6 +161,9 @@ def read_output(path, access):
         case ".grid":
             rows = enumerate(content.decode().splitlines())
             return [((i, j), cell) for i, row in rows for j, cell in enumerate(row.split("\t"))]
+        case ".words" | ".chars":
+            text = content.decode()
+            return [(key, 1) for key in enumerate(text.split() if path.suffix == ".words" else text)]
         case ".tns" | ".mtx":
             rows = [line.split() for line in content.decode().splitlines() if line[0] not in "#%"]
             rows = rows[path.suffix == ".mtx" :]

@@ -136,6 +136,10 @@ def statement(item):
             return f"{'learn ' * is_learned}{access(left, dotted)} {operator.removeprefix('sum')}= {expression(body)}"
         case s.Until(condition):
             return f"until {expression(condition)}"
+        case s.Gradient(name, loss, of, True):
+            first, total = s.Access(f"First{name}", of.positions), s.Access(f"Total{name}", ())
+            steps = [s.Gradient(first.name, loss, of), s.Equation(total, first), s.Gradient(name, total, of)]
+            return "\n".join(map(statement, steps))
         case s.Gradient(name, loss, of):
             return f"{access(s.Access(name, of.positions))} = grad({access(loss)}, {access(of)})"
         case s.Training(verb, loss, optimiser, options):

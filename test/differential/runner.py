@@ -94,7 +94,8 @@ class Runner:
     def results(self, program, *command, seconds=TIME_LIMIT):
         """The elements that the command prints or writes for each query."""
         queries, found = s.of_kind(program, s.Query), []
-        printed = list(map(json.loads, self.call(*command, "--format", "json", seconds=seconds).stdout.splitlines()))
+        command = (*command, *formats.bindings(s.of_kind(program, s.Data)), "--format", "json")
+        printed = list(map(json.loads, self.call(*command, seconds=seconds).stdout.splitlines()))
         names = [answer["name"] for answer in printed]
         if names != [query.access.name for query in queries if not query.file]:
             raise Failure("other answers", f"these were printed: {names}")

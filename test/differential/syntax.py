@@ -267,9 +267,12 @@ class Data(Node):
 
 @node
 class Gradient(Node):
+    """If `is_second`, it is the gradient of the sum of the loss's gradient."""
+
     name: str
     loss: Access
     of: Access
+    is_second: bool = False
 
 
 @node

@@ -33,6 +33,7 @@ NUMBERS = {
     arrays.concat: 1,
     draws.noise: 1,
     draws.sample: 0.5,
+    draws.certain: 0.2,
     draws.frequencies: 0.1,
     draws.subsample: 0.4,
     horn.latent_gamma: 1,
@@ -43,6 +44,7 @@ CYCLES = {
     recursion.layers: 1,
     recursion.nested: 0.5,
     recursion.two_indices: 1,
+    recursion.edits: 0.7,
     recursion.until: 1,
     recursion.extremal: 2,
     recursion.numeric: 2,
@@ -80,12 +82,12 @@ def output(builder, tensor, table):
         endings += ["tns", *["mtx"] * (len(tensor.axes) < 3)]
     if table and not tensor.is_relation and volume(tensor.axes) < 5000:
         endings.append("safetensors")
-    ending = builder.pick(endings)
+    ending = builder.texts.get(tensor.name) or builder.pick(endings)
     return s.Query(tensor.at(*Scope(builder).indices(tensor.axes)), f"{tensor.name}.out.{ending}")
 
 
 def query(builder, tensor, table):
-    if tensor.axes and builder.chance(0.15):
+    if tensor.name in builder.texts or (tensor.axes and builder.chance(0.15)):
         return output(builder, tensor, table)
     scope = Scope(builder)
     positions = [scope.index(domain, reuse=0.1) for domain in tensor.axes]

@@ -66,6 +66,8 @@ class Builder:
         self.statements = []
         self.tensors = {}
         self.index_arrays = set()
+        # The relations that are written as texts, each with its format.
+        self.texts = {}
         is_wide = self.chance(0.1 if self.is_smooth else 0.35)
         self.budget = 1500 if self.is_smooth else 30000 if is_wide else 3000
         sizes = self.some(WIDE_SIZES, 2) + [rng.randint(1, 7)] if is_wide else self.some(range(1, 7), 2)
@@ -135,7 +137,7 @@ class Builder:
         return {key: (draw or self.real)() for key in itertools.product(*(axis.values for axis in axes))}
 
     def array(self, axes, draw=None):
-        files = ["npy", "npy", "safetensors"] * bool(axes) + ["grid"] * 2 * (len(axes) == 2)
+        files = ["npy", "npy", "given-array", "safetensors"] * bool(axes) + ["grid"] * 2 * (len(axes) == 2)
         storage = self.pick(files + ["inline"] * 5 * (volume(axes) < 40))
         return self.data(self.declare(axes, is_array=True), self.every_element(axes, draw), storage)
 
@@ -147,7 +149,7 @@ class Builder:
         count = self.rng.randint(most // 3 + 1, most) if self.chance(0.98) or not axes else 0
         keys = [tuple(self.pick(axis.values) for axis in axes) for _ in range(count)]
         elements = {key: 1.0 if is_relation else (draw or self.real)() for key in keys}
-        files = ["tsv", "tsv", "csv", "gzip", "reordered", "headless", *["repeated"] * (not is_relation)]
+        files = ["tsv", "given", "csv", "gzip", "reordered", "headless", *["repeated"] * (not is_relation)]
         files += ["tns", *["mtx"] * (len(axes) < 3)] * (kinds == {"dense"})
         return self.data(tensor, elements, self.pick(files * bool(axes) + ["inline"] * 10 * (0 < len(elements) < 25)))
 

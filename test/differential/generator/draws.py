@@ -47,6 +47,17 @@ def sample(builder):
     builder.named(scope, [], s.product(drawn, s.call("step", weights)), is_invariant=True)
 
 
+def certain(builder):
+    """A relation that is drawn from one weight, or from none."""
+    scope = Scope(builder)
+    i, j = scope.indices([builder.small_domain(0.5), builder.small_domain(0.5)])
+    chosen = {row: builder.pick([None, *scope.domains[j].values]) for row in scope.domains[i].values}
+    weights = {(row, at): 0.5 * (at == chosen[row]) for row in chosen for at in scope.domains[j].values}
+    source = builder.data(builder.declare(scope.axes([i, j])), weights, "tsv")
+    drawn = builder.declare(source.axes, True)
+    builder.add(drawn.at(i, j), s.call("sample", source.at(i, j)), dotted=(1,), is_invariant=True)
+
+
 def frequencies(builder):
     """Many draws follow their weights, one of which outweighs the rest."""
     scope, count = Scope(builder), 400

@@ -43,7 +43,8 @@ def gradients(builder):
     names = [name for name in real_sources(builder, loss.name) if name not in results or builder.chance(0.3)]
     for name in builder.some(names, 2):
         of = whole(builder, name)
-        builder.statements += [s.Gradient(f"Grad{name}", loss, of), s.Query(s.Access(f"Grad{name}", of.positions))]
+        gradient = s.Gradient(f"Grad{name}", loss, of, is_second=builder.chance(0.15))
+        builder.statements += [gradient, s.Query(s.Access(gradient.name, of.positions))]
 
 
 def learn(builder, name, may_be_random=False):

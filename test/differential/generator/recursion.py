@@ -129,6 +129,21 @@ def two_indices(builder):
     builder.add(table.at(shifted(T, 1), shifted(U, 1)), body, operator)
 
 
+def edits(builder):
+    """A table with an equation for each move. `k` stays on its step, so it takes every value that the table holds."""
+    rows, columns = builder.rng.randint(1, 4), builder.rng.randint(1, 4)
+    cost = builder.array_on(dense(rows), dense(columns)).at(T, U)
+    table, k = builder.declare([builder.open_domain(), builder.open_domain()]), s.Index("k")
+    operator = builder.pick(["sum", "min", "max"])
+    extend = s.product if operator == "sum" else s.total
+    written, read, start = builder.pick([(1, 0, (0, 0)), (0, 1, (rows, columns))])
+    to, origin = ([shifted(step, by) for step in (T, U)] for by in (written, read))
+    builder.add(table.at(*start), s.Number(1), operator)
+    builder.add(table.at(*to), extend(cost, table.at(*origin)), operator)
+    builder.add(table.at(to[0], k), extend(s.Number(0.5), table.at(origin[0], k)), operator)
+    builder.add(table.at(k, to[1]), extend(s.Number(0.25), table.at(k, origin[1])), operator)
+
+
 def until(builder):
     domain, scope = builder.small_domain(), Scope(builder)
     i = scope.index(domain)

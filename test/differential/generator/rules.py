@@ -213,7 +213,7 @@ def strings(builder):
 
 
 def text(builder):
-    """A text, and its pairs of neighbouring tokens."""
+    """A text, its pairs of neighbouring tokens, and the text backwards."""
     storage = builder.pick(["words", "chars"])
     vocabulary = [symbol for symbol in SYMBOLS if " " not in symbol] if storage == "words" else [*"abcé妈 ."]
     tokens = Domain("symbol", tuple(builder.some(vocabulary, 5)))
@@ -224,6 +224,9 @@ def text(builder):
     p, a, b = scope.indices([positions, tokens, tokens])
     pairs = builder.declare([tokens, tokens], builder.chance(0.5))
     builder.add(pairs.at(a, b), s.product(source.at(p, a), source.at(s.Arithmetic("+", p, 1), b)))
+    backwards = builder.declare(source.axes, True)
+    builder.add(backwards.at(s.Arithmetic("-", positions.size - 1, p), a), source.at(p, a), "rule")
+    builder.texts[backwards.name] = storage
 
 
 def count(builder):

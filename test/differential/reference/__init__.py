@@ -15,7 +15,9 @@ def evaluate(program):
     tables = evaluation.tables | {name: dict.fromkeys(evaluation.tables[name]) for name in evaluation.drawn}
     for gradient in s.of_kind(program, s.Gradient):
         with blaming(gradient.name):
-            tables[gradient.name] = learning.gradient(Evaluation(program), gradient.loss, gradient.of.name)
+            tables[gradient.name] = learning.gradient(
+                Evaluation(program), gradient.loss, gradient.of.name, gradient.is_second
+            )
     return tables
 
 

@@ -241,6 +241,8 @@ class Expressions:
                 return self.support(inner, index, scope)
             case s.Assignment(target, source) if target == index and all(i.name in scope for i in s.free(source)):
                 return {self.assigned(source, scope)}
+            case s.IndexComparison("==", left, int() | str() as value) if left == index and not self.ranges.size(index):
+                return {value}
         return None
 
     def column(self, access, index, scope):

@@ -93,8 +93,10 @@ def normalise(function, values, group=()):
             order = sorted(range(len(values)), key=values.__getitem__)
             return [float(order.index(n)) for n in range(len(values))]
         case "sample":
-            if min(values) < 0 or max(values) == 0:
-                raise Undecided("weights that are no distribution")
+            if min(values) < 0:
+                raise Undecided("a negative weight")
+            if max(values) == 0:
+                return [0.0] * len(values)
             (chosen,) = random.Random(repr(group)).choices(range(len(values)), values)
             return [float(n == chosen) for n in range(len(values))]
     raise ValueError(function)

@@ -10,33 +10,49 @@ from .undecided import Undecided
 
 GRADIENT_SAMPLES = 5
 WIDTH = 1e-5
+SECOND_WIDTH = 1e-4
+
+
+def smooth(up, down):
+    """The mean of the slopes on the two sides of a point."""
+    if not math.isclose(up, down, rel_tol=1e-3, abs_tol=1e-3):
+        raise Undecided("a kink")
+    return (up + down) / 2
 
 
 def slopes(evaluation, loss, name, keys):
     """Of the loss, at some elements of a tensor."""
-    table, middle, found = evaluation.tables[name], evaluation.scalar(loss), {}
+    table, middle = evaluation.tables[name], evaluation.scalar(loss)
 
     def slope(key, change):
         evaluation.change({name: table | {key: table[key] + change}})
         return (evaluation.scalar(loss) - middle) / change
 
-    for key in keys:
-        up, down = slope(key, WIDTH), slope(key, -WIDTH)
-        if not math.isclose(up, down, rel_tol=1e-3, abs_tol=1e-3):
-            raise Undecided("a kink")
-        found[key] = (up + down) / 2
+    found = {key: smooth(slope(key, WIDTH), slope(key, -WIDTH)) for key in keys}
     evaluation.change({name: table})
     return found
 
 
-def gradient(evaluation, loss, name):
+def second_slopes(evaluation, loss, name, keys):
+    """The gradient of a gradient's sum is the rate at which that gradient changes as all elements rise together."""
+    table = evaluation.tables[name]
+
+    def slopes_after(change):
+        evaluation.change({name: {key: value + change for key, value in table.items()}})
+        return slopes(evaluation, loss, name, keys)
+
+    below, middle, above = map(slopes_after, (-SECOND_WIDTH, 0, SECOND_WIDTH))
+    return {k: smooth((above[k] - middle[k]) / SECOND_WIDTH, (middle[k] - below[k]) / SECOND_WIDTH) for k in keys}
+
+
+def gradient(evaluation, loss, name, is_second):
     """Only a few elements are estimated."""
     if any(name in s.names_in(e.body) for e in evaluation.equations if e.name in evaluation.cycles[name]):
         raise Undecided("a gradient for a tensor on a cycle")
     keys = sorted(evaluation.tables[name])
     count = 0 if {loss.name, name} & evaluation.drawn else min(len(keys), GRADIENT_SAMPLES)
     some = random.Random(0).sample(keys, count)
-    return dict.fromkeys(keys) | slopes(evaluation, loss, name, some)
+    return dict.fromkeys(keys) | (second_slopes if is_second else slopes)(evaluation, loss, name, some)
 
 
 class Optimiser:
