@@ -15,20 +15,6 @@ struct adl_serializer<std::optional<bool>> {
   }
 };
 
-/// Inline data can be large, so it goes as bytes.
-template <class Number>
-  requires std::same_as<Number, double> || std::same_as<Number, int64_t>
-struct adl_serializer<std::vector<Number>> {
-  static void to_json(json& out, const std::vector<Number>& numbers) {
-    const auto* bytes = reinterpret_cast<const uint8_t*>(numbers.data());
-    out = json::binary({bytes, bytes + numbers.size() * sizeof(Number)});
-  }
-  static void from_json(const json& in, std::vector<Number>& numbers) {
-    numbers.resize(in.get_binary().size() / sizeof(Number));
-    std::ranges::copy(in.get_binary(), reinterpret_cast<uint8_t*>(numbers.data()));
-  }
-};
-
 } // namespace nlohmann
 // NOLINTEND(readability-identifier-naming)
 
@@ -40,8 +26,7 @@ namespace tl::runtime {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrieSpec, order, probedDepths, isNumbered, isPrivate)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TensorSpec, name, place, axisIsSymbol, fresh, grown, deltas, built, keepsGrown)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Source, kind, relation, values, file, place, sizeSlots, axisIsLabelled, cells,
-                                   numbers, rowCount)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Source, kind, relation, values, file, place, sizeSlots, axisIsLabelled, rowCount)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sink, kind, name, queryText, columnIsSymbol, hasValues, file, tensor, ranges,
                                    groupColumns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PrimitiveCall, kind, result, operands, ranges, steps, hasPaperConstants)
@@ -52,12 +37,39 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingSpec, place, lossName, hasEpochs, has
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, precision, slotCount, scratchCount, symbols, scalarNames, patterns,
                                    tensors, tries, inputNames, sources, sinks, primitives, messages, sites, training)
 
+namespace {
+
+/// Inline data can be large, so it goes as bytes. A serializer for such vectors would also be linked into other files.
+template <class Number>
+nlohmann::json bytesOf(const std::vector<Number>& numbers) {
+  const auto* bytes = reinterpret_cast<const uint8_t*>(numbers.data());
+  return nlohmann::json::binary({bytes, bytes + numbers.size() * sizeof(Number)});
+}
+
+template <class Number>
+void readBytes(const nlohmann::json& bytes, std::vector<Number>& numbers) {
+  numbers.resize(bytes.get_binary().size() / sizeof(Number));
+  std::ranges::copy(bytes.get_binary(), reinterpret_cast<uint8_t*>(numbers.data()));
+}
+
+} // namespace
+
 std::vector<uint8_t> encode(const Manifest& manifest) {
-  return nlohmann::json::to_cbor(manifest);
+  nlohmann::json json = manifest;
+  for (size_t number = 0; const Source& source : manifest.sources)
+    json["sources"][number++]["data"] = {bytesOf(source.cells), bytesOf(source.numbers)};
+  return nlohmann::json::to_cbor(json);
 }
 
 Manifest decode(std::span<const uint8_t> bytes) {
-  return nlohmann::json::from_cbor(bytes.begin(), bytes.end()).get<Manifest>();
+  const auto json = nlohmann::json::from_cbor(bytes.begin(), bytes.end());
+  auto manifest = json.get<Manifest>();
+  for (size_t number = 0; Source & source : manifest.sources) {
+    const nlohmann::json& data = json["sources"][number++]["data"];
+    readBytes(data[0], source.cells);
+    readBytes(data[1], source.numbers);
+  }
+  return manifest;
 }
 
 } // namespace tl::runtime
