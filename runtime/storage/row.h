@@ -4,6 +4,7 @@
 
 #include "runtime/storage/memory.h"
 
+#include <array>
 #include <cstring>
 #include <span>
 
@@ -122,7 +123,10 @@ inline void copyShort(std::span<const Id> keys, Id* target) {
 #ifdef TL_SANITIZES_THREADS
   std::ranges::copy(keys, target);
 #else
-  std::memcpy(target, keys.data(), copiedAtOnce * sizeof(Id));
+  // What follows the keys may be the target itself.
+  std::array<Id, copiedAtOnce> ids;
+  std::memcpy(ids.data(), keys.data(), sizeof ids);
+  std::memcpy(target, ids.data(), sizeof ids);
 #endif
 }
 
