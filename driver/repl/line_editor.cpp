@@ -45,8 +45,9 @@ LineEditor::LineEditor(std::function<std::set<std::string>()> names) : names(std
   el_set(editor, EL_SIGNAL, 1);
   el_set(editor, EL_HIST, history, past);
   el_set(editor, EL_PROMPT, +[](EditLine* editing) { return of(editing).prompt.data(); });
-  el_set(
-      editor, EL_ADDFN, "tlc-complete", "Complete a name",
+  // With narrow texts, libedit would leak its copies of them.
+  el_wset(
+      editor, EL_ADDFN, L"tlc-complete", L"Complete a name",
       +[](EditLine* editing, int) { return of(editing).complete(); });
   el_set(editor, EL_BIND, "^I", "tlc-complete", nullptr);
   el_set(editor, EL_BIND, "^R", "em-inc-search-prev", nullptr);
