@@ -110,7 +110,10 @@ class Runner:
     def runs(self, program, mode):
         self.write(program, mode)
         if mode.stage:
-            (self.folder / "program.tl").write_text(self.emit(mode.stage, mode), encoding="utf-8")
+            text = self.emit(mode.stage, mode)
+            (self.folder / "program.tl").write_text(text, encoding="utf-8")
+            # The passes drop an input that nothing needs.
+            program = [item for item in program if not isinstance(item, s.Data) or f'"{item.name}"' in text]
         if not mode.thread_counts:
             return [self.results(program, self.tlc, "run", "program.tl", *mode.options)]
         self.call(self.tlc, "build", "program.tl", "-o", "program", *mode.options)

@@ -81,7 +81,7 @@ def gamma_of(body_logits, head_logits, sizes, counts, sharpness, gain):
     return Gamma(body, route, thresholds, [0.95] * len(body), biases, sharpness, gain)
 
 
-def oracle(rules, atoms, call, sharpness=None, is_learned=False):
+def oracle(rules, atoms, call, sharpness=None):
     if not 0 < len(rules) * len(atoms) < 20_000:
         raise Undecided("no rules, or too many")
     counts = Counter(head for _, head in rules)
@@ -95,7 +95,7 @@ def oracle(rules, atoms, call, sharpness=None, is_learned=False):
         10 + 4 * scale(max([1, *counts.values()])) if sharpness is None else sharpness,
         5 + 3 * scale(max([1, *(len(body) for body, _ in rules)])),
     )
-    gamma.bias = [bias if counts[atom] or is_learned else 10 for atom, bias in zip(atoms, gamma.bias, strict=True)]
+    gamma.bias = [bias if counts[atom] else 10 for atom, bias in zip(atoms, gamma.bias, strict=True)]
     return gamma
 
 
@@ -135,7 +135,7 @@ def latent_gamma(expressions, left, call):
     else:
         if call.operands[0].is_relation:
             names = [rule for rule, _ in head]
-            gamma = oracle(rules_of(body, head), atoms, call, sharpness, is_learned=True)
+            gamma = oracle(rules_of(body, head), atoms, call, sharpness)
         else:
             names = sorted({rule for rule, _ in head})
             logits = ([[table[rule, atom] for atom in atoms] for rule in names] for table in (body, head))
